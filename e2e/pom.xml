@@ -16,6 +16,7 @@
     <!-- Failsafe does not read -DskipTests by itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
+    <suite>!slow</suite>
   </properties>
 
   <dependencies>
@@ -59,6 +60,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <groups>${suite}</groups>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</argLine>
           <systemPropertyVariables>
             <pvcsync.root>${maven.multiModuleProjectDirectory}</pvcsync.root>
@@ -75,4 +77,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The end-to-end tests that are tagged "slow", in place of the others. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <suite>slow</suite>
+      </properties>
+    </profile>
+  </profiles>
 </project>

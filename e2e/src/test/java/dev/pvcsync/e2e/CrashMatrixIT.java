@@ -1,10 +1,12 @@
 package dev.pvcsync.e2e;
 
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The controller is killed before and after each write, and the next one finishes the job. */
+@Tag("slow")
 class CrashMatrixIT extends MatrixTest {
   @ParameterizedTest
   @MethodSource("writes")
