@@ -1,5 +1,32 @@
 # Written by controller/deploy/render. Edit the chart instead.
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: pvc-sync-dry-run
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [patch]}
+  - {apiGroups: [apps], resources: [controllerrevisions], verbs: [patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: pvc-sync-dry-run
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: pvc-sync-dry-run
+subjects:
+  - kind: ServiceAccount
+    name: pvc-sync
+    namespace: "pvc-sync"
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -59,6 +86,27 @@ spec:
       message: Only pvc-sync may write a StatefulSetRecreation, since it creates the StatefulSet that one holds.
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: pvc-sync-dry-run
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
+      - {apiGroups: [apps], apiVersions: [v1], resources: [controllerrevisions], operations: [UPDATE]}
+  matchConditions:
+    - name: pvc-sync
+      expression: request.userInfo.username == "system:serviceaccount:pvc-sync:pvc-sync"
+  validations:
+    - expression: has(request.dryRun) && request.dryRun
+      reason: Forbidden
+      message: pvc-sync may patch pods and revisions only as a dry run.
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: pvc-sync-hold
@@ -78,4 +126,15 @@ metadata:
     app.kubernetes.io/instance: "pvc-sync"
 spec:
   policyName: pvc-sync-records
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: pvc-sync-dry-run
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  policyName: pvc-sync-dry-run
   validationActions: [Deny]

@@ -1,7 +1,13 @@
+{{- define "pvc-sync.rules.dry-run" }}
+- {apiGroups: [""], resources: [pods], verbs: [patch]}
+- {apiGroups: [apps], resources: [controllerrevisions], verbs: [patch]}
+{{- end }}
+
 {{- $served := or (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy") (semverCompare ">=1.30-0" .Capabilities.KubeVersion.Version) }}
 {{- if include "pvc-sync.on" (list .Values.guard.enabled $served) }}
 {{- $name := include "pvc-sync.fullname" . }}
-{{- $own := prepend .Values.guard.exemptUsers (printf "system:serviceaccount:%s:%s" .Release.Namespace $name) }}
+{{- $account := printf "system:serviceaccount:%s:%s" .Release.Namespace $name }}
+{{- $own := prepend .Values.guard.exemptUsers $account }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 {{ include "pvc-sync.metadata" (list . "-hold" "") }}
@@ -51,7 +57,28 @@ spec:
         object.spec == oldObject.spec && object.status == oldObject.status)
       reason: Forbidden
       message: Only pvc-sync may write a StatefulSetRecreation, since it creates the StatefulSet that one holds.
-{{- range list "-hold" "-records" }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+{{ include "pvc-sync.metadata" (list . "-dry-run" "") }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
+      - {apiGroups: [apps], apiVersions: [v1], resources: [controllerrevisions], operations: [UPDATE]}
+  matchConditions:
+    - name: pvc-sync
+      expression: request.userInfo.username == {{ toJson $account }}
+  validations:
+    - expression: has(request.dryRun) && request.dryRun
+      reason: Forbidden
+      message: pvc-sync may patch pods and revisions only as a dry run.
+{{- /* RBAC cannot tell a dry run from a write, so this right comes and goes with the policy above. */}}
+{{- range .Values.namespaces | default (list "") }}
+{{- include "pvc-sync.grant" (list $ "-dry-run" . (include "pvc-sync.rules.dry-run" $)) }}
+{{- end }}
+{{- range list "-hold" "-records" "-dry-run" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

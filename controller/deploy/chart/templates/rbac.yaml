@@ -5,10 +5,15 @@
 - {apiGroups: [pvcsync.dev], resources: [pvcsyncs/status], verbs: [patch]}
 - {apiGroups: [pvcsync.dev], resources: [statefulsetrecreations], verbs: [get, list, watch, create, update, delete]}
 - {apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete]}
-- {apiGroups: [apps], resources: [controllerrevisions], verbs: [list]}
+- {apiGroups: [apps], resources: [statefulsets/status], verbs: [patch]}
+- {apiGroups: [apps], resources: [controllerrevisions, daemonsets, replicasets], verbs: [list]}
+- {apiGroups: [batch], resources: [jobs], verbs: [list]}
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, patch]}
-- {apiGroups: [""], resources: [pods, resourcequotas], verbs: [list]}
+- {apiGroups: [""], resources: [pods, replicationcontrollers, resourcequotas], verbs: [list]}
 - {apiGroups: [""], resources: [events], verbs: [create]}
+{{- if .Values.namespaces }}
+- {apiGroups: [""], resources: [namespaces], verbs: [get]}
+{{- end }}
 {{- if .Values.druid.enabled }}
 - {apiGroups: [druid.apache.org], resources: [druids], verbs: [get, list, watch]}
 - {apiGroups: [druid.apache.org], resources: [druids/finalizers], verbs: [update]}

@@ -201,7 +201,6 @@ class ChartIT extends ClusterTest {
                 "deletecollection pvc",
                 "delete pods",
                 "deletecollection pods",
-                "patch pods",
                 "update pods",
                 "create pods",
                 "create pods --subresource=eviction",
