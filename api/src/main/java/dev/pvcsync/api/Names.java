@@ -12,6 +12,9 @@ public final class Names {
   /** Finalizer that keeps a deleted StatefulSet in place until nothing names it as owner. */
   public static final String HOLD = GROUP + "/hold";
 
+  /** Annotation on a held StatefulSet: the generation whose status shows that no pass is late. */
+  public static final String BARRIER = GROUP + "/barrier";
+
   /** Annotation on a held StatefulSet, for the moment in which a recreation is called off. */
   public static final String WITHDRAWN = GROUP + "/withdrawn";
 
