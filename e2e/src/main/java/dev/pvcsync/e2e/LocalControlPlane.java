@@ -49,7 +49,7 @@ final class LocalControlPlane implements ControlPlane {
     startControllerManager(false);
   }
 
-  private Daemon startApiServer() {
+  private Daemon startApiServer(Object... flags) {
     Path key = folder.resolve("sa.key");
     Daemon daemon =
         new Daemon(
@@ -75,6 +75,7 @@ final class LocalControlPlane implements ControlPlane {
                     "--audit-policy-file=" + folder.resolve("audit.yaml"),
                     "--audit-log-path=" + folder.resolve("audit.log"),
                     "--audit-log-maxsize=2000")
+                .with(flags)
                 .env("GOGC", 400));
     Path admin = Repo.write(folder.resolve("probe.kubeconfig"), kubeconfig());
     daemon.await(
@@ -148,6 +149,12 @@ final class LocalControlPlane implements ControlPlane {
     } finally {
       apiServer = startApiServer();
     }
+  }
+
+  /** Restarts the API server with more flags, which last until it is next restarted. */
+  void restartApiServerWith(String... flags) {
+    apiServer.close();
+    apiServer = startApiServer((Object[]) flags);
   }
 
   @Override
