@@ -76,4 +76,17 @@ public final class ApiFailure extends RuntimeException {
         };
     return getMessage() + ". " + remedy;
   }
+
+  /** Makes a request, and returns false if it is forbidden. Any other failure is thrown. */
+  public static boolean permitted(Runnable request) {
+    try {
+      request.run();
+      return true;
+    } catch (ApiFailure e) {
+      if (!e.isForbidden()) {
+        throw e;
+      }
+      return false;
+    }
+  }
 }

@@ -2,7 +2,6 @@ package dev.pvcsync.model;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
-import com.google.common.collect.Comparators;
 import com.google.common.collect.Maps;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
@@ -36,6 +35,11 @@ public final class Manifests {
     copy.remove("status");
     JsonObject metadata = Json.ensure(copy, "metadata");
     metadata.keySet().removeAll(OF_ONE_INCARNATION);
+    JsonObject annotations = Json.object(metadata, "annotations");
+    if (annotations.keySet().removeAll(Set.of(Names.BARRIER, Names.WITHDRAWN))
+        && annotations.isEmpty()) {
+      metadata.remove("annotations");
+    }
     metadata.add(
         "managedFields",
         Json.tree(
@@ -117,14 +121,6 @@ public final class Manifests {
         >= Json.number(statefulSet, "metadata", "generation");
   }
 
-  /** When a write last set a field of the object, or with a name of that subresource. */
-  public static Instant written(JsonObject object, String subresource) {
-    return managers(object).stream()
-        .filter(entry -> Json.string(entry, "subresource").equals(subresource) && entry.has("time"))
-        .map(entry -> Instant.parse(Json.string(entry, "time")))
-        .reduce(created(object), Comparators::max);
-  }
-
   /** When the server created the object. One that is not applied yet is the youngest of all. */
   public static Instant created(JsonObject object) {
     String time = Json.string(object, "metadata", "creationTimestamp");
@@ -141,11 +137,6 @@ public final class Manifests {
         .filter(owner -> Json.isTrue(owner, "controller"))
         .findFirst()
         .orElseGet(JsonObject::new);
-  }
-
-  /** When a terminating object was deleted, to the second. */
-  public static Instant deleted(JsonObject terminating) {
-    return Instant.parse(Json.string(terminating, "metadata", "deletionTimestamp"));
   }
 
   public static boolean isOwnedBy(JsonObject object, String uid) {

@@ -5,7 +5,11 @@ import dev.pvcsync.kube.Json;
 import java.util.Optional;
 
 /** Judges whether a StatefulSet is at rest, so that its controller has nothing in hand. */
-final class Readiness {
+public final class Readiness {
+  /** Why a StatefulSet whose observed generation has been reset is not ready. */
+  public static final String UNANSWERED =
+      "kube-controller-manager has not yet confirmed that it runs";
+
   private Readiness() {}
 
   /** Why the StatefulSet is not ready, or empty if it is. */
@@ -16,6 +20,9 @@ final class Readiness {
     long ready = Json.number(status, "readyReplicas");
     if (Manifests.isTerminating(statefulSet)) {
       return Optional.of("it is being deleted");
+    }
+    if (Json.number(status, "observedGeneration") == 0 && status.has("updateRevision")) {
+      return Optional.of(UNANSWERED);
     }
     if (!Manifests.isObserved(statefulSet)) {
       return Optional.of("Kubernetes has not yet seen its latest spec");

@@ -9,7 +9,6 @@ import dev.pvcsync.api.StatefulSetRecreation.Phase;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.View;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -19,7 +18,6 @@ import java.util.stream.Stream;
  */
 public record RecordView(
     Meta meta,
-    Instant created,
     StatefulSetRecreation.Spec spec,
     StatefulSetRecreation.Status status,
     Optional<Change> change,
@@ -42,12 +40,10 @@ public record RecordView(
           !Json.object(saved, "spec", "template").isEmpty()
               && !view.podSelector().isEmpty()
               && view.templates().keySet().equals(change.templates().keySet()));
-      return new RecordView(
-          meta, Manifests.created(json), spec, status, Optional.of(change), Optional.of(view));
+      return new RecordView(meta, spec, status, Optional.of(change), Optional.of(view));
     } catch (RuntimeException e) {
       // The CRD's schema vouches for the structure, but not for the text inside it.
-      return new RecordView(
-          meta, Manifests.created(json), spec, status, Optional.empty(), Optional.empty());
+      return new RecordView(meta, spec, status, Optional.empty(), Optional.empty());
     }
   }
 
@@ -60,8 +56,8 @@ public record RecordView(
   }
 
   /** The StatefulSet as it was. */
-  public JsonObject saved() {
-    return Json.parse(spec.statefulSet());
+  public SavedStatefulSet saved() {
+    return new SavedStatefulSet(Json.parse(spec.statefulSet()));
   }
 
   public Optional<Obstacle> damage() {

@@ -98,6 +98,10 @@ public record StatefulSetView(
         manifestOutdated);
   }
 
+  public boolean awaitsRollCall() {
+    return whyNotReady.equals(Optional.of(Readiness.UNANSWERED));
+  }
+
   public boolean held() {
     return finalizers.contains(Names.HOLD);
   }

@@ -139,9 +139,10 @@ public final class Snapshot {
   private void loadOptIn(String namespace) {
     Store<NamespaceView> enabled = inventory.enabledNamespaces();
     boolean read =
-        permitted(() -> api.list(Resource.NAMESPACES, "", NamespaceView.ENABLED, enabled::put))
+        ApiFailure.permitted(
+                () -> api.list(Resource.NAMESPACES, "", NamespaceView.ENABLED, enabled::put))
             || (!namespace.isEmpty()
-                && permitted(
+                && ApiFailure.permitted(
                     () ->
                         api.find(Resource.NAMESPACES, "", namespace)
                             .filter(
@@ -154,18 +155,6 @@ public final class Snapshot {
           "You may not read namespaces, so this takes them to lack the label "
               + Names.ENABLED
               + ".");
-    }
-  }
-
-  private static boolean permitted(Runnable request) {
-    try {
-      request.run();
-      return true;
-    } catch (ApiFailure e) {
-      if (!e.isForbidden()) {
-        throw e;
-      }
-      return false;
     }
   }
 }

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
-import com.google.gson.JsonObject;
+import com.google.common.base.Ticker;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.api.StatefulSetRecreation;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
-import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.SourceId;
@@ -30,6 +30,7 @@ import dev.pvcsync.source.Source;
 import dev.pvcsync.sync.ClaimPatcher;
 import dev.pvcsync.sync.Gate;
 import dev.pvcsync.sync.Hold;
+import dev.pvcsync.sync.MissingRights;
 import dev.pvcsync.sync.Preflight;
 import dev.pvcsync.sync.Records;
 import dev.pvcsync.sync.Recreations;
@@ -78,6 +79,7 @@ final class Reconciler {
   Reconciler(
       ApiServer api, Inventory inventory, Events events, Reporter reporter, Metrics metrics) {
     ExecutorService threads = Executors.newCachedThreadPool(WorkLoop.daemons("requests"));
+    MissingRights missing = new MissingRights();
     this.api = api;
     this.inventory = inventory;
     this.reporter = reporter;
@@ -86,7 +88,9 @@ final class Reconciler {
     this.gate = new Gate(api, inventory);
     this.preflight = new Preflight(api);
     this.patcher = new ClaimPatcher(api, inventory.claims(), events, metrics, threads);
-    this.recreations = new Recreations(api, inventory, patcher, events, metrics, threads);
+    this.recreations =
+        new Recreations(
+            api, inventory, patcher, events, metrics, missing, Ticker.systemTicker(), threads);
     this.records = new Records(api, inventory.records());
     this.statefulSets = new Hold(api, inventory.statefulSets());
   }
@@ -173,7 +177,7 @@ final class Reconciler {
               .isEmpty()
           && statefulSets
               .read(record.meta())
-              .map(StatefulSetView::of)
+              .map(LiveStatefulSet::view)
               .filter(concerned)
               .isEmpty()) {
         records.delete(record);
@@ -231,6 +235,9 @@ final class Reconciler {
         return patch(group, plan.claims().patches()).or(() -> tidy(group, name));
       }
       waiting = waiting.or(() -> gate.check(source));
+      if (plan.statefulSet().awaitsRollCall()) {
+        schedule(Next.POLL);
+      }
       return waiting.isPresent()
           ? grow(group, plan).or(() -> waiting)
           : recreate(group, plan).or(() -> tidy(group, name));
@@ -285,9 +292,9 @@ final class Reconciler {
      */
     private Optional<Obstacle> recreate(GroupPlan group, Plan plan) {
       Source source = group.source();
-      Optional<JsonObject> live = statefulSets.read(plan.statefulSet().meta());
+      Optional<LiveStatefulSet> live = statefulSets.read(plan.statefulSet().meta());
       if (live.isEmpty()
-          || !Meta.of(live.get()).equals(plan.statefulSet().meta())
+          || !live.get().meta().equals(plan.statefulSet().meta())
           || plan.statefulSet().whyNotReady().isPresent()) {
         return outdated(plan);
       }
@@ -295,15 +302,20 @@ final class Reconciler {
       // to.
       schedule(Next.BACK_OFF);
       return preflight
-          .recreation(source, plan, live.get())
+          .recreation(source, plan, live.get().json())
           .or(
               () -> {
-                if (stopping
-                    || inventory.refresh(api, source).filter(source::isSameWish).isEmpty()) {
-                  return outdated(plan);
-                }
                 starting(group);
-                return recreations.start(source, live.get(), plan.recreation().orElseThrow());
+                return recreations.start(
+                    source,
+                    live.get(),
+                    plan.recreation().orElseThrow(),
+                    () ->
+                        !stopping
+                            && inventory
+                                .refresh(api, source)
+                                .filter(source::isSameWish)
+                                .isPresent());
               });
     }
 

@@ -1,6 +1,6 @@
 package dev.pvcsync.sync;
 
-import com.google.gson.JsonObject;
+import com.google.common.collect.Range;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
@@ -8,15 +8,17 @@ import dev.pvcsync.kube.Store;
 import dev.pvcsync.model.Appliers;
 import dev.pvcsync.model.ClaimName;
 import dev.pvcsync.model.ClaimView;
-import dev.pvcsync.model.Manifests;
+import dev.pvcsync.model.LiveStatefulSet;
+import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.report.Events;
 import dev.pvcsync.report.Metrics;
 import dev.pvcsync.report.Subject;
+import java.time.Duration;
 import java.util.List;
 
-/** Says how a recreation ended, and what it left for a person to do. */
+/** Says how a recreation goes, and what it left for a person to do. */
 final class Announcer {
   private final Store<ClaimView> claims;
   private final Events events;
@@ -28,8 +30,21 @@ final class Announcer {
     this.metrics = metrics;
   }
 
-  void recreated(Subject source, JsonObject statefulSet, boolean withChange) {
-    StatefulSetView view = StatefulSetView.of(statefulSet);
+  void deleted(RecordView record) {
+    events.normal(
+        Subject.sourceOf(record),
+        Reasons.ORPHANED,
+        "Deleted StatefulSet %s, leaving its pods and claims in place."
+            .formatted(record.meta().name()));
+  }
+
+  void holdEnded(Duration lasted) {
+    metrics.held(lasted);
+  }
+
+  void recreated(RecordView record, LiveStatefulSet statefulSet, boolean withChange) {
+    Subject source = Subject.sourceOf(record);
+    StatefulSetView view = statefulSet.view();
     StringBuilder message =
         new StringBuilder(
             "Recreated StatefulSet %s around its pods, %s the new templates."
@@ -39,6 +54,19 @@ final class Announcer {
       message.append(
           " Scaled-down claims lost their owner, and will outlive the StatefulSet unless it is scaled up again: %s."
               .formatted(Text.some(ownerless)));
+    }
+    List<String> lost =
+        record.saved().owners().stream()
+            .filter(
+                owner ->
+                    statefulSet.owners().stream()
+                        .noneMatch(kept -> kept.get("uid").equals(owner.get("uid"))))
+            .map(owner -> Json.string(owner, "kind") + " " + Json.string(owner, "name"))
+            .toList();
+    if (!lost.isEmpty()) {
+      message.append(
+          " Its owner %s was deleted meanwhile. If it was meant to go too, delete it."
+              .formatted(Text.some(lost)));
     }
     if (view.manifestOutdated()) {
       message.append(" ").append(Appliers.manifestAdvice(view.name()));
@@ -55,12 +83,11 @@ final class Announcer {
    * Kubernetes gives an owner back only to claims that have a pod. Setting one takes the right to
    * delete claims wherever owner references are enforced, and pvc-sync does without that right.
    */
-  private List<String> ownerless(JsonObject statefulSet, StatefulSetView view) {
-    if (!Manifests.deletesClaims(statefulSet)) {
+  private List<String> ownerless(LiveStatefulSet statefulSet, StatefulSetView view) {
+    if (!statefulSet.ownsClaims()) {
       return List.of();
     }
-    long start = Json.number(statefulSet, "spec", "ordinals", "start");
-    long end = start + Manifests.replicas(statefulSet);
+    Range<Long> inUse = statefulSet.ordinals(statefulSet.replicas());
     return view.claimTags()
         .flatMap(tag -> claims.tagged(view.meta().namespace(), tag).stream())
         .filter(claim -> !claim.terminating())
@@ -68,7 +95,7 @@ final class Announcer {
         .filter(
             name ->
                 ClaimName.parse(name)
-                    .filter(parsed -> parsed.ordinal() < start || parsed.ordinal() >= end)
+                    .filter(parsed -> !inUse.contains((long) parsed.ordinal()))
                     .isPresent())
         .toList();
   }

@@ -1,5 +1,7 @@
 package dev.pvcsync.sync;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.cache.CacheBuilder;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
@@ -8,19 +10,29 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Manifests;
 import dev.pvcsync.model.Obstacle;
+import dev.pvcsync.model.Readiness;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.Source;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Step 2: no StatefulSet is recreated until every one of its group is ready. */
 public final class Gate {
   private final ApiServer api;
   private final Inventory inventory;
+
+  /** Since when, by UID, StatefulSets have been seen with a roll call unanswered. */
+  private final Map<String, Stopwatch> unanswered =
+      CacheBuilder.newBuilder()
+          .expireAfterAccess(Duration.ofHours(1))
+          .<String, Stopwatch>build()
+          .asMap();
 
   public Gate(ApiServer api, Inventory inventory) {
     this.api = api;
@@ -35,6 +47,10 @@ public final class Gate {
         return Optional.of(
             Obstacle.syncing("StatefulSet %s is being recreated first.".formatted(member.name())));
       }
+      if (member.awaitsRollCall()) {
+        return silence(member);
+      }
+      unanswered.remove(member.meta().uid());
       if (member.whyNotReady().isPresent()) {
         return waitingFor(member.name(), member.whyNotReady().get() + unreadyPods(member));
       }
@@ -42,6 +58,17 @@ public final class Gate {
     return group.missing().stream()
         .findFirst()
         .flatMap(name -> waitingFor(name, "it does not exist"));
+  }
+
+  private Optional<Obstacle> silence(StatefulSetView member) {
+    Stopwatch silent =
+        unanswered.computeIfAbsent(member.meta().uid(), uid -> Stopwatch.createStarted());
+    return silent.elapsed().compareTo(Diagnosis.OVERDUE) < 0
+        ? waitingFor(member.name(), Readiness.UNANSWERED)
+        : Optional.of(
+            Obstacle.blocked(
+                "kube-controller-manager is silent: its StatefulSet controller does not write the status of StatefulSet %s, so nothing has been deleted. Check that it runs, and that no policy refuses its writes; the change then goes ahead by itself."
+                    .formatted(member.name())));
   }
 
   static Optional<Obstacle> waitingFor(String name, String why) {

@@ -1,10 +1,8 @@
 package dev.pvcsync.sync;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.gson.JsonElement;
-import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.ApiFailure;
@@ -13,7 +11,9 @@ import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Store;
+import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.Manifests;
+import dev.pvcsync.model.SavedStatefulSet;
 import dev.pvcsync.model.StatefulSetView;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * reach the StatefulSet that replaces it.
  */
 public final class Hold {
-  private static final String ORPHAN = "orphan";
-
   // Kubernetes' controllers take a request per pod, and reading sooner would only add to the load.
   private static final Duration SHORTEST_WAIT = Duration.ofMillis(500);
   private static final Duration WAIT_PER_POD = Duration.ofMillis(20);
@@ -45,120 +43,125 @@ public final class Hold {
   }
 
   static JsonObject orphaning(JsonObject preconditions) {
-    return Json.of("propagationPolicy", "Orphan", "preconditions", preconditions);
+    return deleting("Orphan", preconditions);
   }
 
-  static boolean isHeld(JsonObject statefulSet) {
-    return Manifests.finalizers(statefulSet).contains(Names.HOLD);
-  }
-
-  /** Whether the garbage collector has yet to finish orphaning. Only it may end that. */
-  static boolean isOrphaning(JsonObject statefulSet) {
-    return Manifests.finalizers(statefulSet).contains(ORPHAN);
+  private static JsonObject deleting(String propagation, JsonObject preconditions) {
+    return Json.of("propagationPolicy", propagation, "preconditions", preconditions);
   }
 
   /** The StatefulSet of an object's name, from the API server. */
-  public Optional<JsonObject> read(Meta of) {
-    return store.refresh(api, of);
+  public Optional<LiveStatefulSet> read(Meta of) {
+    return store.refresh(api, of).map(LiveStatefulSet::new);
+  }
+
+  /** The StatefulSet controller writes this field again, after any pass that it has in hand. */
+  LiveStatefulSet callRoll(LiveStatefulSet live) {
+    return seen(
+        api.patchStatus(Resource.STATEFUL_SETS, live.meta(), Json.of("observedGeneration", 0)));
   }
 
   /** The merge patch that adds the hold to exactly this version. */
   static JsonObject placing(JsonObject live) {
-    return metadataPatch(
-        Meta.of(live),
-        "finalizers",
-        Json.tree(
-            ImmutableList.<String>builder()
-                .addAll(Manifests.finalizers(live))
-                .add(Names.HOLD)
-                .build()));
+    return placing(new LiveStatefulSet(live), true);
+  }
+
+  private static JsonObject placing(LiveStatefulSet live, boolean barrier) {
+    return holdPatch(
+        live,
+        Stream.concat(live.finalizers().stream(), Stream.of(Names.HOLD)),
+        barrier ? Long.toString(live.generation() + 1) : null);
   }
 
   /** Whether admission let the hold through, and took the update as no occasion to change more. */
   static boolean tookCleanly(JsonObject before, JsonObject after) {
-    return isHeld(after) && Json.at(before, "spec").equals(Json.at(after, "spec"));
+    LiveStatefulSet held = new LiveStatefulSet(after);
+    return held.isHeld() && held.hasSpecOf(new LiveStatefulSet(before));
   }
 
-  JsonObject place(JsonObject live) {
-    return seen(api.patch(Resource.STATEFUL_SETS, Meta.of(live), placing(live)));
+  LiveStatefulSet place(LiveStatefulSet live, boolean barrier) {
+    return seen(api.patch(Resource.STATEFUL_SETS, live.meta(), placing(live, barrier)));
   }
 
-  /** Changes the version of a held StatefulSet, which voids a first delete still on its way. */
-  JsonObject fence(JsonObject live) {
-    return isHeld(live)
-        ? annotate(Meta.of(live), Names.WITHDRAWN, Meta.of(live).resourceVersion())
-        : live;
+  LiveStatefulSet fence(LiveStatefulSet live) {
+    return annotate(live.meta(), Names.WITHDRAWN, live.meta().resourceVersion());
   }
 
-  /** Drops the hold, unless the StatefulSet has changed since it was read. */
-  void release(JsonObject live) {
-    if (isHeld(live)) {
-      JsonObject patch =
-          metadataPatch(
-              Meta.of(live),
-              "finalizers",
-              Json.tree(
-                  Manifests.finalizers(live).stream()
-                      .filter(finalizer -> !finalizer.equals(Names.HOLD))
-                      .toList()));
-      Json.ensure(patch, "metadata", "annotations").add(Names.WITHDRAWN, JsonNull.INSTANCE);
-      seen(api.patch(Resource.STATEFUL_SETS, Meta.of(live), patch));
-    }
+  /** Drops the hold from exactly this version, and returns what is left. */
+  Optional<LiveStatefulSet> release(LiveStatefulSet live) {
+    Stream<String> others = live.finalizers().stream().filter(name -> !name.equals(Names.HOLD));
+    LiveStatefulSet answer =
+        seen(api.patch(Resource.STATEFUL_SETS, live.meta(), holdPatch(live, others, null)));
+
+    return live.isTerminating() && live.finalizers().size() == 1
+        ? Optional.empty()
+        : Optional.of(answer);
+  }
+
+  private static JsonObject holdPatch(
+      LiveStatefulSet live, Stream<String> finalizers, @Nullable String barrier) {
+    JsonObject patch = metadataPatch(live.meta(), "finalizers", Json.tree(finalizers.toList()));
+    Json.object(patch, "metadata")
+        .add("annotations", Json.of(Names.BARRIER, barrier, Names.WITHDRAWN, null));
+    return patch;
   }
 
   /** The first delete: only of the very version that was judged ready and then held. */
-  JsonObject orphan(JsonObject held) {
-    return seen(
-        api.delete(Resource.STATEFUL_SETS, Meta.of(held), orphaning(Meta.of(held).precondition())));
+  Optional<LiveStatefulSet> delete(LiveStatefulSet held, String propagation) {
+    return delete(held, deleting(propagation, held.meta().precondition()));
   }
 
-  /** Puts the {@code orphan} finalizer back, which makes the garbage collector look again. */
-  JsonObject orphanAgain(JsonObject held) {
-    return seen(
-        api.delete(
-            Resource.STATEFUL_SETS, Meta.of(held), orphaning(Json.of("uid", Meta.of(held).uid()))));
+  /** A later delete, which only changes what the garbage collector is asked to do. */
+  Optional<LiveStatefulSet> deleteAgain(LiveStatefulSet held, String propagation) {
+    return delete(held, deleting(propagation, Json.of("uid", held.meta().uid())));
+  }
+
+  private Optional<LiveStatefulSet> delete(LiveStatefulSet held, JsonObject options) {
+    // A delete that removes the object at once answers with a Status.
+    return Optional.of(api.delete(Resource.STATEFUL_SETS, held.meta(), options))
+        .filter(answer -> Json.string(answer, "kind").equals(Resource.STATEFUL_SETS.kind()))
+        .map(this::seen);
   }
 
   /** Creates a StatefulSet, and at once gives its fields back to the managers of the saved one. */
-  JsonObject create(JsonObject body, JsonObject saved) {
-    JsonObject created = seen(api.create(Resource.STATEFUL_SETS, Meta.of(body).namespace(), body));
+  LiveStatefulSet create(JsonObject body, SavedStatefulSet saved) {
+    LiveStatefulSet created = create(body);
     try {
       return restoreManagers(created, saved);
     } catch (ApiFailure e) {
-      // Step 9 finds that they are still to be restored.
+      // A later step finds that they are still to be restored.
       return created;
     }
   }
 
-  /**
-   * A saved StatefulSet, without the reference to a Druid that was deleted while it was absent.
-   * That may have been an orphan delete, and a dangling owner would get the pods deleted after all.
-   */
-  JsonObject withoutVanishedDruid(JsonObject saved, String namespace) {
-    JsonObject owner = Manifests.controller(saved);
-    if (Json.string(owner, "kind").equals(Resource.DRUIDS.kind())
-        && api.find(Resource.DRUIDS, namespace, Json.string(owner, "name"))
-            .filter(
-                druid ->
-                    Meta.of(druid).uid().equals(Json.string(owner, "uid")) && !isOrphaning(druid))
-            .isEmpty()) {
-      Json.at(saved, "metadata", "ownerReferences").getAsJsonArray().remove(owner);
+  private LiveStatefulSet create(JsonObject body) {
+    try {
+      return seen(api.create(Resource.STATEFUL_SETS, Meta.of(body).namespace(), body));
+    } catch (ApiFailure e) {
+      // The right to hold up an owner's deletion may have been withdrawn since the preflight.
+      if (!e.isUnpermitted() || Owners.unblocking(body).equals(body)) {
+        throw e;
+      }
+      return create(Owners.unblocking(body));
     }
-    return saved;
   }
 
   /** Sets an annotation, or with null removes it, unless the StatefulSet has changed. */
-  public JsonObject annotate(Meta meta, String key, @Nullable String value) {
+  public LiveStatefulSet annotate(Meta meta, String key, @Nullable String value) {
     return patchMetadata(meta, "annotations", Json.of(key, value));
+  }
+
+  LiveStatefulSet setOwners(LiveStatefulSet live, List<JsonObject> owners) {
+    return patchMetadata(live.meta(), "ownerReferences", Json.tree(owners));
   }
 
   /**
    * Gives the fields back to the managers that had them. Whoever creates an object owns all of it,
    * and the next server-side apply, such as Helm 4's, would fail with conflicts.
    */
-  JsonObject restoreManagers(JsonObject live, JsonObject saved) {
+  LiveStatefulSet restoreManagers(LiveStatefulSet live, SavedStatefulSet saved) {
     Map<List<String>, JsonObject> managers = new LinkedHashMap<>();
-    for (JsonObject entry : Iterables.concat(Manifests.managers(saved), Manifests.managers(live))) {
+    for (JsonObject entry : Iterables.concat(saved.managers(), Manifests.managers(live.json()))) {
       if (!Manifests.isOurs(entry)) {
         managers.put(
             Stream.of("manager", "operation", "subresource")
@@ -169,38 +172,23 @@ public final class Hold {
     }
     // An empty list would be ignored. One empty entry is how the field is cleared.
     return patchMetadata(
-        Meta.of(live),
+        live.meta(),
         "managedFields",
         Json.tree(managers.isEmpty() ? List.of(new JsonObject()) : List.copyOf(managers.values())));
   }
 
-  /** Waits a moment for the watch to show that the garbage collector is done with it. */
-  void awaitOrphaning(JsonObject held) {
-    await(held, view -> !view.finalizers().contains(ORPHAN));
-  }
-
-  /** Waits a moment, and returns whether the watch shows that its controller has taken it up. */
-  boolean awaitAdoption(JsonObject created) {
-    Meta meta = Meta.of(created);
-    await(created, StatefulSetView::observed);
-    return store
-        .get(meta.namespace(), meta.name())
-        .filter(view -> view.meta().uid().equals(meta.uid()) && view.observed())
-        .isPresent();
-  }
-
-  private void await(JsonObject statefulSet, Predicate<StatefulSetView> done) {
-    Meta meta = Meta.of(statefulSet);
+  /** Waits a moment for the watch to show that a StatefulSet meets a condition, or is gone. */
+  void await(LiveStatefulSet live, Predicate<StatefulSetView> done) {
+    Meta meta = live.meta();
     store.await(
         meta,
         found ->
             found.filter(view -> view.meta().uid().equals(meta.uid())).map(done::test).orElse(true),
         Comparators.min(
-            SHORTEST_WAIT.plus(WAIT_PER_POD.multipliedBy(Manifests.replicas(statefulSet))),
-            LONGEST_WAIT));
+            SHORTEST_WAIT.plus(WAIT_PER_POD.multipliedBy(live.replicas())), LONGEST_WAIT));
   }
 
-  private JsonObject patchMetadata(Meta meta, String field, JsonElement value) {
+  private LiveStatefulSet patchMetadata(Meta meta, String field, JsonElement value) {
     return seen(api.patch(Resource.STATEFUL_SETS, meta, metadataPatch(meta, field, value)));
   }
 
@@ -210,11 +198,8 @@ public final class Hold {
     return Json.of("metadata", metadata);
   }
 
-  private JsonObject seen(JsonObject answer) {
-    // A delete that removes the object at once answers with a Status.
-    if (Json.string(answer, "kind").equals(Resource.STATEFUL_SETS.kind())) {
-      store.saw(answer);
-    }
-    return answer;
+  private LiveStatefulSet seen(JsonObject answer) {
+    store.saw(answer);
+    return new LiveStatefulSet(answer);
   }
 }

@@ -12,11 +12,11 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Store;
 import dev.pvcsync.model.Change;
-import dev.pvcsync.model.Manifests;
+import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.RecordView;
-import dev.pvcsync.model.Template;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.source.Source;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -45,13 +45,15 @@ public final class Records {
 
   /** Saves a StatefulSet. It takes the place of a record that has come to rest. */
   RecordView open(
-      StatefulSetRecreation.Source source, JsonObject live, Change change, Phase phase) {
-    Meta meta = Meta.of(live);
-    Spec spec = change.toSpec(source, live, Manifests.replicas(live));
+      Optional<RecordView> resting,
+      StatefulSetRecreation.Source source,
+      LiveStatefulSet live,
+      Change change,
+      Phase phase) {
+    Meta meta = live.meta();
+    Spec spec = change.toSpec(source, live.json(), live.replicas());
     Status status = new Status(phase, null, null);
-    return store
-        .get(meta.namespace(), meta.name())
-        .filter(earlier -> !earlier.inFlight())
+    return resting
         .map(earlier -> update(earlier, spec, status))
         .orElseGet(
             () ->
@@ -62,13 +64,24 @@ public final class Records {
                         body(Json.of("name", meta.name()), spec, status))));
   }
 
-  RecordView saveAgain(RecordView record, JsonObject live) {
+  /** Saves a deleted StatefulSet whose record is lost, as its own source and with no change. */
+  RecordView openUnchanging(Optional<RecordView> resting, LiveStatefulSet held) {
+    return open(
+        resting,
+        new StatefulSetRecreation.Source(
+            Resource.STATEFUL_SETS.kind(), held.meta().name(), held.meta().uid()),
+        held,
+        new Change(held.view().templates(), "", Optional.empty(), Map.of()),
+        Phase.HELD);
+  }
+
+  RecordView saveAgain(RecordView record, LiveStatefulSet live) {
     return update(
         record,
         record
             .change()
             .orElseThrow()
-            .toSpec(record.spec().source(), live, record.spec().replicas()),
+            .toSpec(record.spec().source(), live.json(), record.spec().replicas()),
         record.status());
   }
 
@@ -87,12 +100,12 @@ public final class Records {
   }
 
   /** Ends a recreation. The record stays if it is all that remembers keys still to be removed. */
-  void close(RecordView record, JsonObject current) {
-    if (record.change().orElseThrow().retiresKeysOf(Template.allIn(current))) {
-      mark(record, Phase.FINISHED, Meta.of(current), null);
-    } else {
-      delete(record);
+  Optional<RecordView> close(RecordView record, LiveStatefulSet current) {
+    if (record.change().orElseThrow().retiresKeysOf(current.view().templates())) {
+      return Optional.of(mark(record, Phase.FINISHED, current.meta(), null));
     }
+    delete(record);
+    return Optional.empty();
   }
 
   public void delete(RecordView record) {

@@ -83,7 +83,7 @@ class ModelTest {
 
     RecordView record = RecordView.of(Json.parse(stored.toString()));
     JsonObject body =
-        Manifests.changed(record.saved(), record.meta(), record.change().orElseThrow());
+        Manifests.changed(record.saved().json(), record.meta(), record.change().orElseThrow());
 
     assertThat(record.change()).contains(change);
     assertThat(Json.at(body, "spec", "template"))

@@ -9,10 +9,9 @@ import dev.pvcsync.kube.Store;
 import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.source.Inventory;
-import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class DependentsTest {
@@ -49,8 +48,7 @@ class DependentsTest {
   }
 
   private List<Filter> filters() {
-    return new Dependents(
-            List.of(), Map.of("uid", new Dependents.Pod("db-0", false, Instant.EPOCH)))
-        .claimFilters(StatefulSetView.of(statefulSet("", "{}")), claims);
+    return Dependents.claimFilters(
+        StatefulSetView.of(statefulSet("", "{}")), Stream.of("db-0"), claims);
   }
 }

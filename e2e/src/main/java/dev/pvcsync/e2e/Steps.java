@@ -12,14 +12,28 @@ public record Steps(Sandbox box) {
     return call.namespace().equals(box.namespace());
   }
 
+  public boolean rollCall(ProxiedCall call) {
+    return concerns(call) && call.isWrite() && call.resource().equals("statefulsets/status");
+  }
+
+  /** How many orphan deletes a proxy has seen. */
+  public long orphanings(FaultProxy proxy) {
+    return proxy.calls().stream().filter(this::orphan).count();
+  }
+
   public boolean hold(ProxiedCall call) {
     return concerns(call)
         && call.isWrite("PATCH", Resource.STATEFUL_SETS)
         && call.body().contains("[\"" + Names.HOLD);
   }
 
+  /** Any delete of a StatefulSet, and so first of all the first. */
   public boolean delete(ProxiedCall call) {
     return concerns(call) && call.isWrite("DELETE", Resource.STATEFUL_SETS);
+  }
+
+  public boolean orphan(ProxiedCall call) {
+    return delete(call) && call.body().contains("Orphan");
   }
 
   public boolean release(ProxiedCall call) {

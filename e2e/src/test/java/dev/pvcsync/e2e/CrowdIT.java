@@ -33,7 +33,8 @@ class CrowdIT extends ClusterTest {
             ControllerProcess.start(proxy.kubeconfig(), "--namespace", box.namespace())) {
       for (String straggler : List.of("data-db-0", "data-db-5")) {
         int earlier = box.requests().size();
-        try (FaultProxy.Rule pause = proxy.pauseAfter(steps::delete)) {
+        long orphanings = steps.orphanings(proxy);
+        try (FaultProxy.Rule pause = proxy.pauseAfter(steps::orphan)) {
           box.want("db", "annotations: {a: %s}".formatted(straggler));
           pause.awaitHit();
           steps.awaitOrphaned("db");
@@ -42,10 +43,8 @@ class CrowdIT extends ClusterTest {
 
         box.awaitSynced("db");
         assertThat(box.requests().stream().skip(earlier).toList())
-            .noneMatch(entry -> entry.toString().equals("list persistentvolumeclaims "))
-            .filteredOn(
-                entry -> entry.isChange() && entry.toString().equals("delete statefulsets db"))
-            .hasSizeGreaterThan(1);
+            .noneMatch(entry -> entry.toString().equals("list persistentvolumeclaims "));
+        assertThat(steps.orphanings(proxy)).isGreaterThan(orphanings + 1);
       }
     }
   }

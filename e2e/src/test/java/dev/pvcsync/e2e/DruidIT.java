@@ -177,17 +177,18 @@ class DruidIT extends DruidTest {
   }
 
   @Test
-  void theDruidIsDeletedDuringTheHold() {
-    excuse("was deleted");
+  void aDruidThatIsDeletedDuringTheHoldLeavesItsStatefulSetWithoutAnOwner() {
+    excuse("pod druid-a-(?!historicals).* was deleted");
     try (FaultProxy.Rule pause = PROXY.pauseAfter(steps::delete)) {
       edit("a", ANNOTATE);
       pause.awaitHit();
       box.delete(Resource.DRUIDS, "a");
     }
 
-    eventually(() -> assertThat(box.list(Resource.STATEFUL_SETS)).isEmpty());
+    assertThat(box.awaitEvent(Resource.STATEFUL_SETS, HISTORICALS, "Normal StsRecreated"))
+        .contains("Its owner Druid a was deleted meanwhile");
+    assertThat(Json.objects(box.awaitReady(HISTORICALS), "metadata", "ownerReferences")).isEmpty();
     assertQuiet();
-    assertThat(recreations()).isLessThanOrEqualTo(1);
   }
 
   @Test

@@ -40,7 +40,13 @@ class HoldIT extends ClusterTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"before the hold", "before the delete", "during the hold", "before the release"})
+      strings = {
+        "before the hold",
+        "before the delete",
+        "between the deletes",
+        "after the orphaning",
+        "before the release"
+      })
   void case15AScaleIsKept(String when) {
     box.deploy(workload);
 
@@ -48,7 +54,8 @@ class HoldIT extends ClusterTest {
         switch (when) {
           case "before the hold" -> PROXY.pauseBefore(steps::hold);
           case "before the delete" -> PROXY.pauseBefore(steps::delete);
-          case "during the hold" -> PROXY.pauseAfter(steps::delete);
+          case "between the deletes" -> PROXY.pauseAfter(steps::delete);
+          case "after the orphaning" -> PROXY.pauseAfter(steps::orphan);
           default -> PROXY.pauseBefore(steps::release);
         },
         () -> box.kubectl("scale", "statefulset/db", "--replicas=4").run());
@@ -65,7 +72,7 @@ class HoldIT extends ClusterTest {
     String owner = steps.ownedBy("db");
 
     during(
-        PROXY.pauseAfter(steps::delete),
+        PROXY.pauseAfter(steps::orphan),
         () -> {
           steps.awaitOrphaned("db");
           box.create(Resource.CLAIMS, Workload.template("data-db-5"));
@@ -74,7 +81,7 @@ class HoldIT extends ClusterTest {
         });
 
     assertFinished();
-    assertThat(box.changes()).filteredOn("delete statefulsets db"::equals).hasSizeGreaterThan(1);
+    assertThat(steps.orphanings(PROXY)).isGreaterThan(1);
   }
 
   @Test
@@ -82,34 +89,38 @@ class HoldIT extends ClusterTest {
     box.deploy(workload);
     excuse(box.uids(Resource.PODS).get("db-1"));
 
-    // The status goes on saying ready, as it does when the pass that creates the pod is the first.
-    try (SlowPods slow = new SlowPods(CLUSTER, box);
-        Admission frozen =
-            new Admission(
-                CLUSTER,
-                box,
-                new Resource("apps/v1", "StatefulSet", "statefulsets/status"),
-                request -> Admission.deny("frozen"))) {
-      during(
-          PROXY.pauseBefore(steps::hold),
-          () -> {
-            box.delete(Resource.PODS, "db-1");
-            slow.awaitOne();
-          });
-      eventually(() -> assertThat(box.await("db", Reasons.SYNCING)).contains("a missing pod"));
+    try (FaultProxy.Rule pause = PROXY.pauseBefore(steps::delete);
+        SlowPods slow = new SlowPods(CLUSTER, box)) {
+      box.want("db", "annotations: {a: b}");
+      pause.awaitHit();
+      // The status goes on saying ready, as it does when the pass that creates the pod is the
+      // first.
+      try (Admission frozen =
+          new Admission(
+              CLUSTER,
+              box,
+              new Resource("apps/v1", "StatefulSet", "statefulsets/status"),
+              request -> Admission.deny("frozen"))) {
+        box.delete(Resource.PODS, "db-1");
+        slow.awaitOne();
+      }
+      pause.close();
+
+      eventually(
+          () -> assertThat(box.await("db", Reasons.SYNCING)).contains("has seen the delete"));
+      assertThat(steps.orphanings(PROXY)).isZero();
     }
 
     assertFinished();
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void whatSomeoneElseDeletedFirstStaysDeleted(boolean alreadyHeld) {
+  @Test
+  void whatSomeoneElseDeletedFirstStaysDeleted() {
     excuse("was deleted");
     box.deploy(workload);
 
     during(
-        PROXY.pauseBefore(alreadyHeld ? steps::delete : steps::hold),
+        PROXY.pauseBefore(steps::hold),
         () -> UNGUARDED.delete(Resource.STATEFUL_SETS, box.meta("db"), new JsonObject()));
 
     box.await("db", Reasons.NO_STATEFUL_SETS);
@@ -118,11 +129,42 @@ class HoldIT extends ClusterTest {
   }
 
   @Test
+  void someoneElsesDeleteOfAHeldStatefulSetIsTakenForOurs() {
+    box.deploy(workload);
+
+    during(
+        PROXY.pauseBefore(steps::delete),
+        () -> UNGUARDED.delete(Resource.STATEFUL_SETS, box.meta("db"), new JsonObject()));
+
+    assertFinished();
+  }
+
+  @Test
+  void aFirstDeleteThatIsSentTwiceEndsInNoCascade() {
+    box.deploy(workload);
+
+    try (FaultProxy.Rule resent =
+        PROXY.on(
+            steps::delete,
+            1,
+            call -> {
+              call.forward().close();
+              call.fail(409);
+            })) {
+      box.want("db", "annotations: {a: b}");
+      resent.awaitHit();
+    }
+
+    assertFinished();
+    assertThat(recreations()).isOne();
+  }
+
+  @Test
   void aForegroundDeleteDuringTheHoldLosesNothing() {
     box.deploy(workload);
 
     during(
-        PROXY.pauseAfter(steps::delete),
+        PROXY.pauseAfter(steps::orphan),
         () -> {
           steps.awaitOrphaned("db");
           UNGUARDED.delete(
@@ -213,7 +255,7 @@ class HoldIT extends ClusterTest {
             };
 
     during(
-        PROXY.pauseAfter(steps::delete),
+        PROXY.pauseAfter(steps::orphan),
         () -> {
           steps.awaitOrphaned("db");
           assertThat(command.get().attempt().both()).contains("Retry in a few seconds");

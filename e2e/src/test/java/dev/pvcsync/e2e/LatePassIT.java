@@ -2,11 +2,13 @@ package dev.pvcsync.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Manifests;
-import java.time.Instant;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -43,32 +45,43 @@ class LatePassIT extends ClusterTest {
   }
 
   @Test
-  void aClaimThatGetsItsOwnerAfterTheFirstLookIsOrphaned() {
-    String old = box.uid("db");
-    Instant deployed = Instant.now();
-    Waiting.until("the pods not to be new", () -> Instant.now().isAfter(deployed.plusSeconds(2)));
+  void nothingIsDeletedWhileAPassKeepsTheRollCallWaiting() {
+    try (SlowPods slow = slowWhileOwned()) {
+      // The pass gives the claim its owner back, and then updates the pod.
+      box.patch(Resource.CLAIMS, "data-db-0", DISOWN);
+      box.patch(Resource.STATEFUL_SETS, "db", "metadata: {labels: {wake: up}}");
+      slow.awaitOne();
 
-    try (FaultProxy.Rule firstLook =
-        PROXY.pauseAfter(
-            call ->
-                steps.concerns(call)
-                    && call.resource().equals(Resource.CLAIMS.plural())
-                    && call.method().equals("GET"))) {
-      try (SlowPods slow = slowWhileOwned()) {
-        // The pass gives the claim its owner back, and then updates the pod. When that conflicts,
-        // it starts over.
-        box.patch(Resource.CLAIMS, "data-db-0", DISOWN);
-        box.patch(Resource.STATEFUL_SETS, "db", "metadata: {labels: {wake: up}}");
-        slow.awaitOne();
-        box.want("db", "annotations: {a: b}");
-        firstLook.awaitHit();
-      }
-      Waiting.until(
-          "the late owner", () -> Manifests.isOwnedBy(box.get(Resource.CLAIMS, "data-db-0"), old));
+      box.want("db", "annotations: {a: b}");
+
+      assertThat(box.await("db", Reasons.WAITING_FOR_READINESS))
+          .contains("kube-controller-manager");
+      assertThat(box.changes()).containsExactly("patch statefulsets/status db");
     }
 
     assertFinished();
-    assertThat(box.changes()).filteredOn("delete statefulsets db"::equals).hasSizeGreaterThan(1);
+    assertThat(PROXY.calls()).filteredOn(steps::rollCall).hasSize(1);
+  }
+
+  @Test
+  void aStatusThatIsAheadIsNotTakenForTheBarrier() {
+    CLUSTER
+        .api()
+        .patchStatus(
+            Resource.STATEFUL_SETS,
+            Meta.of(box.statefulSet("db")),
+            Json.of("observedGeneration", 2));
+
+    try (FaultProxy.Rule pause = PROXY.pauseBefore(steps::delete)) {
+      box.want("db", "annotations: {a: b}");
+      pause.awaitHit();
+
+      JsonObject held = box.statefulSet("db");
+      assertThat(Json.number(held, "status", "observedGeneration")).isOne();
+      assertThat(Json.string(held, "metadata", "annotations", Names.BARRIER)).isEqualTo("2");
+    }
+
+    assertFinished();
   }
 
   /** Slows the updates that leave a pod with an owner, which the garbage collector's do not. */

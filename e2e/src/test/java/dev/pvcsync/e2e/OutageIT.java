@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -59,21 +60,21 @@ class OutageIT extends ClusterTest {
   }
 
   @Test
-  void theControllerManagerIsDownForAMinuteOfAHold() {
+  @Tag("slow")
+  void theControllerManagerIsDownDuringAHold() {
     assumeSeparateProcesses();
     try (FaultProxy.Rule pause = pausedAt(proxy.pauseBefore(steps::delete))) {
       CLUSTER.controlPlane().stopControllerManager();
     }
     try {
       assertThat(box.await("db", Reasons.SYNC_FAILED))
-          .contains("over a minute for the garbage collector", "remove no finalizer");
+          .contains("is held", "the StatefulSet controller", "remove no finalizer");
       assertThat(
               Json.string(
                   Sandbox.condition(box.get(Resource.PVC_SYNCS, "db"), "Stalled"), "status"))
           .isEqualTo("True");
       box.awaitEvent(Resource.PVC_SYNCS, "db", "Warning SyncFailed");
-      assertThat(Manifests.finalizers(box.statefulSet("db")))
-          .containsExactlyInAnyOrder(Names.HOLD, "orphan");
+      assertThat(Manifests.finalizers(box.statefulSet("db"))).containsExactly(Names.HOLD);
     } finally {
       CLUSTER.controlPlane().startControllerManager(false);
     }

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -54,6 +55,7 @@ class StoredFormsIT extends ClusterTest {
   }
 
   @Test
+  @Tag("slow")
   void aHeldRecordIsFinishedWithoutItsSource() {
     store("Held", deployHeld());
     orphan();
@@ -152,6 +154,7 @@ class StoredFormsIT extends ClusterTest {
   }
 
   @Test
+  @Tag("slow")
   void aDamagedRecordIsReportedAndHarmsNothingElse() {
     store("Held", deployHeld());
     orphan();
@@ -174,7 +177,7 @@ class StoredFormsIT extends ClusterTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"held", "absent"})
+  @ValueSource(strings = {"held between the deletes", "held after the orphaning", "absent"})
   void theManualsRecoveryStepsWork(String state) {
     deploy();
     String old = box.uid("db");
@@ -182,11 +185,14 @@ class StoredFormsIT extends ClusterTest {
         ControllerProcess doomed =
             ControllerProcess.start(proxy.kubeconfig(), "--namespace", box.namespace())) {
       FaultProxy.Rule trap =
-          proxy.pauseAfter(state.equals("held") ? steps::delete : steps::release);
+          proxy.pauseAfter(
+              state.equals("absent")
+                  ? steps::release
+                  : state.endsWith("deletes") ? steps::delete : steps::orphan);
       box.want("db", "annotations: {a: b}");
       trap.awaitHit();
     }
-    if (state.equals("held")) {
+    if (state.endsWith("orphaning")) {
       steps.awaitOrphaned("db");
       box.patch(
           Resource.CLAIMS,
@@ -201,7 +207,7 @@ class StoredFormsIT extends ClusterTest {
     String script =
         blocks
             .results()
-            .filter(block -> block.group(1).contains(state))
+            .filter(block -> block.group(1).contains(state.replaceFirst(" .*", "")))
             .map(block -> block.group(2))
             .collect(joining())
             .replace("ns=shop", "ns=" + box.namespace());

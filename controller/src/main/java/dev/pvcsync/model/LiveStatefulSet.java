@@ -1,0 +1,78 @@
+package dev.pvcsync.model;
+
+import com.google.common.collect.Range;
+import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import java.util.List;
+
+/** One version of a StatefulSet, whole, as the API server returned it. */
+public record LiveStatefulSet(JsonObject json) {
+  public Meta meta() {
+    return Meta.of(json);
+  }
+
+  public StatefulSetView view() {
+    return StatefulSetView.of(json);
+  }
+
+  public long generation() {
+    return Json.number(json, "metadata", "generation");
+  }
+
+  public long observedGeneration() {
+    return Json.number(json, "status", "observedGeneration");
+  }
+
+  public int replicas() {
+    return Manifests.replicas(json);
+  }
+
+  /** The ordinals that are to have a pod, if there are that many. */
+  public Range<Long> ordinals(int replicas) {
+    long start = Json.number(json, "spec", "ordinals", "start");
+    return Range.closedOpen(start, start + replicas);
+  }
+
+  public boolean isTerminating() {
+    return Manifests.isTerminating(json);
+  }
+
+  public List<String> finalizers() {
+    return Manifests.finalizers(json);
+  }
+
+  public boolean isHeld() {
+    return finalizers().contains(Names.HOLD);
+  }
+
+  /** Whether it owns its claims, so that they are deleted with it. */
+  public boolean ownsClaims() {
+    return Manifests.deletesClaims(json);
+  }
+
+  /** An annotation, or "". */
+  public String annotation(String key) {
+    return Json.string(json, "metadata", "annotations", key);
+  }
+
+  public List<JsonObject> owners() {
+    return Json.objects(json, "metadata", "ownerReferences");
+  }
+
+  public boolean hasSpecOf(LiveStatefulSet other) {
+    return Json.at(json, "spec").equals(Json.at(other.json, "spec"));
+  }
+
+  /** Whether planning and the gate would judge this version as they judged another. */
+  public boolean isAlike(LiveStatefulSet other) {
+    JsonObject copy = json.deepCopy();
+    Json.object(copy, "metadata").addProperty("resourceVersion", other.meta().resourceVersion());
+    return hasSpecOf(other) && StatefulSetView.of(copy).equals(other.view());
+  }
+
+  public SavedStatefulSet save() {
+    return new SavedStatefulSet(Manifests.portable(json));
+  }
+}
