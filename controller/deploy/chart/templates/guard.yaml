@@ -31,11 +31,12 @@ spec:
         'system:serviceaccount:kube-system:namespace-controller',
         'system:serviceaccount:kube-system:statefulset-controller'])
   validations:
+    # The garbage collector has to drop `orphan` and `foregroundDeletion`, and goes by other names
+    # in some clusters. So anyone may: while the hold stays, nothing is collected.
     - expression: >-
         request.operation == 'UPDATE' &&
         object.spec.template == oldObject.spec.template &&
-        oldObject.metadata.finalizers.all(f, !(f in ['pvcsync.dev/hold', 'orphan']) ||
-        (has(object.metadata.finalizers) && f in object.metadata.finalizers))
+        has(object.metadata.finalizers) && 'pvcsync.dev/hold' in object.metadata.finalizers
       reason: Forbidden
       message: >-
         pvc-sync is recreating this StatefulSet, and until it has, deleting it, dropping its finalizers

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
 import dev.pvcsync.kube.ApiServer;
@@ -158,10 +157,9 @@ class ChartIT extends ClusterTest {
                 "annotations",
                 "inject"))
         .isEqualTo("ca");
-    assertThat(
-            Maps.filterKeys(objects, key -> key.startsWith("ValidatingAdmissionPolicy/")).values())
-        .isNotEmpty()
-        .allMatch(policy -> policy.toString().contains("rescuer"));
+    assertThat(Stream.of("hold", "records"))
+        .map(name -> String.valueOf(objects.get("ValidatingAdmissionPolicy/pvc-sync-" + name)))
+        .allMatch(policy -> policy.contains("rescuer"));
     assertThat(objects).containsKey("PodDisruptionBudget/pvc-sync");
     assertThat(objects.toString())
         .doesNotContain("druids", "secrets", "mutatingwebhookconfigurations");
