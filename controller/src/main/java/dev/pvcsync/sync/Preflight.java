@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
-import com.google.common.cache.CacheBuilder;
+import com.google.common.base.Throwables;
 import com.google.common.collect.Sets;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
@@ -23,15 +23,18 @@ import dev.pvcsync.plan.ClaimPatch;
 import dev.pvcsync.plan.GroupPlan;
 import dev.pvcsync.plan.Plan;
 import dev.pvcsync.source.Source;
-import java.time.Duration;
+import dev.pvcsync.work.WorkLoop;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -50,12 +53,8 @@ public final class Preflight {
   private final ApiServer dryRun;
   private final StoragePreflight storage;
   private final Optional<Consumer<String>> unchecked;
-  private final Set<String> readableNamespaces =
-      Collections.newSetFromMap(
-          CacheBuilder.newBuilder()
-              .expireAfterWrite(Duration.ofMinutes(1))
-              .<String, Boolean>build()
-              .asMap());
+  private final MissingRights missing = new MissingRights();
+  private final Executor threads = Executors.newCachedThreadPool(WorkLoop.daemons("preflight"));
 
   public Preflight(ApiServer api) {
     this(api, Optional.empty());
@@ -132,15 +131,41 @@ public final class Preflight {
                 first(
                     change.templates().keySet().stream()
                         .map(template -> () -> claims(essential(plan, template)))))
-        .or(
-            () ->
-                refusal(
-                    "list the pods and revisions of StatefulSet " + meta.name(),
-                    () -> podsSettled(plan.statefulSet(), live)))
-        .or(
-            () ->
-                refusal(
-                    "add a finalizer to StatefulSet " + meta.name(), () -> holdable(meta, live)))
+        .or(() -> orphanable(plan, live, () -> replaceable(meta, live, body, change)));
+  }
+
+  /** Checks what becomes of the dependents, while {@code meanwhile} runs. */
+  private Optional<Obstacle> orphanable(
+      Plan plan, JsonObject live, Supplier<Optional<Obstacle>> meanwhile) {
+    StatefulSetView view = plan.statefulSet();
+    List<Orphan> orphans = new ArrayList<>(Orphan.claims(plan));
+    List<Supplier<List<Orphan>>> lists =
+        Stream.of(Resource.PODS, Resource.REVISIONS)
+            .map(kind -> start(() -> Orphan.list(api, kind, view)))
+            .toList();
+    Optional<Obstacle> unsettled =
+        refusal(
+            "list the pods and revisions of StatefulSet " + view.name(),
+            () -> {
+              Optional<Obstacle> waiting = podsSettled(view, live);
+              lists.forEach(list -> orphans.addAll(list.get()));
+              return waiting;
+            });
+    if (unsettled.isPresent()) {
+      return unsettled;
+    }
+    List<Check> running =
+        Stream.concat(
+                new Rivals(api).checks(view.meta(), orphans),
+                new CollectorPatches(api).checks(view.meta(), orphans))
+            .map(check -> new Check(check.right(), check.purpose(), start(check.outcome())))
+            .toList();
+    return meanwhile.get().or(() -> first(running.stream().map(check -> () -> ifPermitted(check))));
+  }
+
+  private Optional<Obstacle> replaceable(
+      Meta meta, JsonObject live, JsonObject body, Change change) {
+    return refusal("add a finalizer to StatefulSet " + meta.name(), () -> holdable(meta, live))
         .or(() -> refusal("delete StatefulSet " + meta.name(), () -> deletable(meta)))
         .or(
             () ->
@@ -214,11 +239,6 @@ public final class Preflight {
    * status onto this one.
    */
   private Optional<Obstacle> podsSettled(StatefulSetView view, JsonObject live) {
-    String namespace = view.meta().namespace();
-    if (!readableNamespaces.contains(namespace)) {
-      api.probe(Resource.REVISIONS, namespace);
-      readableNamespaces.add(namespace);
-    }
     Collection<Dependents.Pod> pods = Dependents.pods(api, view).pods().values();
     if (view.whyNotReady().isPresent()) {
       return Optional.empty();
@@ -268,8 +288,13 @@ public final class Preflight {
     Json.object(probe, "metadata")
         .addProperty("generateName", Ascii.truncate(meta.name().replace('.', '-'), 40, "") + "-");
     JsonObject admitted = dryRun.create(Resource.STATEFUL_SETS, meta.namespace(), probe);
-    JsonObject sent = Json.object(body, "spec");
+    JsonObject sent = Json.object(body, "spec").deepCopy();
     JsonObject back = Json.object(admitted, "spec");
+    // With its feature gate off, the API server keeps this where it is stored and drops it from a
+    // create. It only paces a rollout, so losing it restarts nothing.
+    if (!Json.object(back, "updateStrategy", "rollingUpdate").has("maxUnavailable")) {
+      Json.object(sent, "updateStrategy", "rollingUpdate").remove("maxUnavailable");
+    }
     List<String> altered =
         Sets.union(sent.keySet(), back.keySet()).stream()
             .filter(
@@ -281,7 +306,7 @@ public final class Preflight {
     if (!altered.isEmpty()) {
       return Optional.of(
           Obstacle.blocked(
-              "Admission would change %s of StatefulSet %s when it is created again, which can restart its pods. Bring the StatefulSet in line with the policy or exempt it, or use strategy ClaimsOnly."
+              "Admission would change %s of StatefulSet %s when it is created again, which can restart its pods. The cause is a policy, or a field whose feature gate is now off. Bring the StatefulSet in line or exempt it, or use strategy ClaimsOnly."
                   .formatted(Text.some(altered), meta.name())));
     }
     String undone = change.differencesFrom(Template.allIn(admitted));
@@ -295,6 +320,37 @@ public final class Preflight {
 
   private static Optional<Obstacle> first(Stream<Supplier<Optional<Obstacle>>> checks) {
     return checks.map(Supplier::get).flatMap(Optional::stream).findFirst();
+  }
+
+  /** Starts some work on another thread. The result waits for it, and throws what it threw. */
+  private <T> Supplier<T> start(Supplier<T> work) {
+    CompletableFuture<T> result = CompletableFuture.supplyAsync(work, threads);
+    return () -> {
+      try {
+        return result.join();
+      } catch (CompletionException e) {
+        Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+        throw e;
+      }
+    };
+  }
+
+  private Optional<Obstacle> ifPermitted(Check check) {
+    try {
+      return check.outcome().get();
+    } catch (ApiFailure e) {
+      // `plan` also runs before the CRDs are installed, when there can be no record.
+      if (e.isNotFound()) {
+        return Optional.empty();
+      }
+      if (!e.isUnpermitted()) {
+        throw e;
+      }
+      unchecked.ifPresentOrElse(
+          user -> user.accept(check.right() + " to " + check.purpose()),
+          () -> missing.note(check.right(), check.purpose()));
+      return Optional.empty();
+    }
   }
 
   private Optional<Obstacle> refusal(String action, Supplier<Optional<Obstacle>> check) {

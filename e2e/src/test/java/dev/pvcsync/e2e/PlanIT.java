@@ -84,7 +84,7 @@ class PlanIT extends ClusterTest {
             Preview.class);
 
     assertThat(text.status()).isOne();
-    assertThat(text.both())
+    assertThat(withoutNotesOnTheGuard(text.both()))
         .isEqualTo(
             """
             PVCSync %s/db
@@ -215,6 +215,13 @@ class PlanIT extends ClusterTest {
           .contains("+ annotation k8up.io/backup: \"true\"");
       assertThat(plan.attempt().err()).hasLineCount(1).contains("kubectl apply -k crds");
     }
+  }
+
+  /** Before 1.30 there is no guard, and so no right to try a patch of a pod or a revision. */
+  private static String withoutNotesOnTheGuard(String text) {
+    return Cluster.isAtLeast(30)
+        ? text
+        : text.replaceAll(".*you may not patch (pods|controllerrevisions) .*\n", "");
   }
 
   private void deployWithARequest() {
