@@ -101,7 +101,7 @@ final class Rivals {
             ? json ->
                 Optional.of(RecordView.of(json))
                     .filter(record -> record.inFlight() && record.damage().isEmpty())
-                    .map(record -> Manifests.unchanged(record.saved(), record.meta()))
+                    .map(record -> Manifests.unchanged(record.saved().json(), record.meta()))
                     .ifPresent(each)
             : each);
   }
