@@ -111,7 +111,7 @@ spec:
                   type: string
                   description: >-
                     Recorded: not deleted yet. Held: may be deleted, and is created if absent. Abandoned:
-                    someone else deleted it first. Created: the new one is adopting its pods. Finished: kept
+                    called off before the delete. Created: the new one is adopting its pods. Finished: kept
                     until the retired keys have left every claim. Failed: the new one lacks the change; delete
                     the record to try again.
                   enum: [Recorded, Held, Abandoned, Created, Finished, Failed]

@@ -62,7 +62,7 @@ public record StatefulSetRecreation(
     /** The StatefulSet may have been deleted. If it is absent, it will be created. */
     @SerializedName("Held")
     HELD,
-    /** Someone else deleted the StatefulSet first. It will not be created. */
+    /** The recreation was called off before its delete. The StatefulSet will not be created. */
     @SerializedName("Abandoned")
     ABANDONED,
     /** The new StatefulSet exists and is adopting its pods. */

@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e;
 
+import java.util.stream.Stream;
+
 import static dev.pvcsync.e2e.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -72,6 +74,15 @@ abstract class MatrixTest extends ClusterTest {
         .hasSize(1);
   }
 
+  /** Only those that succeeded, since a write that lost a race is sent again. */
+  static List<Write> numbered(Stream<ProxiedCall> calls) {
+    Map<String, Integer> counts = new HashMap<>();
+    return calls
+        .filter(call -> call.status() < 300)
+        .map(call -> new Write(call.toString(), counts.merge(call.toString(), 1, Integer::sum)))
+        .toList();
+  }
+
   private static boolean isWriteIn(Sandbox box, ProxiedCall call) {
     return call.isWrite() && call.namespace().equals(box.namespace());
   }
@@ -85,15 +96,9 @@ abstract class MatrixTest extends ClusterTest {
       change(box);
       box.awaitSynced("db");
       box.delete(Resource.PVC_SYNCS, "db");
-      // A write that lost a race is sent again, and reports are merged, so neither has a fixed
-      // count.
-      Map<String, Integer> counts = new HashMap<>();
+      // Reports are merged, so they have no fixed count.
       List<Write> writes =
-          proxy.calls().stream()
-              .filter(call -> isWriteIn(box, call) && call.status() < 300)
-              .map(
-                  call ->
-                      new Write(call.toString(), counts.merge(call.toString(), 1, Integer::sum)))
+          numbered(proxy.calls().stream().filter(call -> isWriteIn(box, call))).stream()
               .filter(write -> write.number == 1 || !write.request.matches(".*(events|status)"))
               .toList();
       assertThat(writes)
