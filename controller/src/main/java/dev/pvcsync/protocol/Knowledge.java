@@ -17,7 +17,12 @@ public enum Knowledge {
   RECORDED,
   /** The same, and it placed the hold. */
   HOLDING,
+  /** The first delete was its own, so it knows that the hold notes that delete's generation. */
   DELETED,
+  /** The same, and the barrier did not come at once. */
+  WAITED,
+  /** It asked for the orphaning, and does not know whose the first delete was. */
+  ORPHANED_IN_DOUBT,
   ORPHANED,
   /** Nothing names the old StatefulSet as its owner, and nothing will. */
   VERIFIED,
@@ -25,6 +30,10 @@ public enum Knowledge {
   CHANGE_REFUSED,
   RESTORED,
   NAMESPACE_GONE;
+
+  boolean deletedItself() {
+    return this == DELETED || this == WAITED || this == ORPHANED;
+  }
 
   boolean isBefore(Knowledge other) {
     return compareTo(other) < 0;

@@ -60,6 +60,10 @@ public final class Protocol {
     if (!(seen.live() instanceof Original live)) {
       return State.OVER;
     }
+    if (live.hold().isPresent() && seen.knowledge() == Knowledge.CALLED) {
+      // The roll call is answered with any version, and this hold's record may be newer than ours.
+      return State.OVER;
+    }
     if (live.hold().isPresent()) {
       // Someone has deleted the record, or copied the finalizer.
       return live.terminating() && seen.knowledge() != Knowledge.NAMESPACE_GONE
@@ -88,11 +92,11 @@ public final class Protocol {
       if (live.hold().isEmpty()) {
         return State.GONE;
       }
-      // A hold with no barrier is only ever deleted by us with Orphan, so letting go is no cascade.
-      if (live.hold().get().barrier().isPresent()) {
-        return State.DELETED_IN_DOUBT;
-      }
-      return phase == Phase.ABANDONED ? State.ABANDONED : State.FENCED;
+      // This record may stand where a deleted one said Held. Only an Abandoned one over a hold
+      // with no barrier shows that the delete was someone else's.
+      return phase == Phase.ABANDONED && live.hold().get().barrier().isEmpty()
+          ? State.ABANDONED
+          : State.DELETED_IN_DOUBT;
     }
     if (phase == Phase.ABANDONED) {
       return live.hold().isPresent() ? State.ABANDONED : State.BACKED_OUT;
@@ -145,9 +149,14 @@ public final class Protocol {
   private static State orphaning(Original live, Hold hold, Observation seen) {
     // The StatefulSet controller makes one pass at a time and writes the status last, and a pass
     // that has seen the delete makes the StatefulSet the owner of nothing.
+    // Someone else's delete may have followed an edit that took the generation noted for ours.
     boolean passed =
-        hold.barrier().isPresent() && live.observedGeneration() >= hold.barrier().getAsLong();
-    if (seen.knowledge().isBefore(Knowledge.ORPHANED)) {
+        hold.barrier().isPresent()
+            && live.observedGeneration()
+                >= (seen.knowledge().deletedItself()
+                    ? hold.barrier().getAsLong()
+                    : live.generation());
+    if (seen.knowledge().isBefore(Knowledge.ORPHANED_IN_DOUBT)) {
       return passed ? State.BARRIER_PASSED : beforeBarrier(live, hold, seen);
     }
     if (live.collection() != Collection.NONE) {
@@ -212,7 +221,8 @@ public final class Protocol {
         case RECORD -> Knowledge.RECORDED;
         case HOLD, HOLD_WITHOUT_BARRIER -> Knowledge.HOLDING;
         case DELETE -> Knowledge.DELETED;
-        case DELETE_ORPHANING, ORPHAN -> Knowledge.ORPHANED;
+        case DELETE_ORPHANING -> Knowledge.ORPHANED;
+        case ORPHAN -> known.deletedItself() ? Knowledge.ORPHANED : Knowledge.ORPHANED_IN_DOUBT;
         case FLUSH -> Knowledge.VERIFIED;
         case PATCH_CLAIMS -> Knowledge.PATCHED;
         case RESTORE -> Knowledge.RESTORED;
@@ -234,6 +244,6 @@ public final class Protocol {
   /** What a process knows once it has waited, and before it observes again. */
   public static Knowledge learn(Knowledge known, Step.Await awaited) {
     // A barrier that has not come at once may have been lost, which only a census shows.
-    return awaited == Step.Await.BARRIER ? Knowledge.NOTHING : known;
+    return awaited == Step.Await.BARRIER && known == Knowledge.DELETED ? Knowledge.WAITED : known;
   }
 }
