@@ -1,15 +1,23 @@
 package dev.pvcsync;
 
 import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.pvcsync.api.StatefulSetRecreation.Phase;
 import dev.pvcsync.kube.ApiServer;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 
 /** Holds the packages to the map in docs/contributing.md. */
@@ -31,6 +39,23 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(ApiServer.class)
+        .check(CLASSES);
+  }
+
+  @Test
+  void theProtocolKnowsNoRequestClockOrJson() {
+    classes()
+        .that()
+        .resideInAPackage("..protocol")
+        .and()
+        .doNotHaveSimpleName("package-info")
+        .should()
+        .onlyDependOnClassesThat(
+            resideInAnyPackage("..protocol")
+                .or(belongToAnyOf(Phase.class, Duration.class, Optional.class, OptionalLong.class))
+                .or(belongToAnyOf(Object.class, Enum.class, Record.class, String.class))
+                .or(belongToAnyOf(Boolean.class, Class.class).or(equivalentTo(int[].class)))
+                .or(assignableTo(LinkageError.class)))
         .check(CLASSES);
   }
 
