@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** An admission policy for one namespace, as a mutating webhook served from this JVM. */
 public final class Admission implements AutoCloseable {
@@ -36,6 +37,12 @@ public final class Admission implements AutoCloseable {
   /** The policy maps an admission request to {@link #allow}, {@link #deny} or {@link #patch}. */
   public Admission(
       Cluster cluster, Sandbox box, Resource resource, UnaryOperator<JsonObject> policy) {
+    this(cluster, box, List.of(resource.plural()), policy);
+  }
+
+  /** A policy for several resources, each given as in a webhook's rules. */
+  public Admission(
+      Cluster cluster, Sandbox box, List<String> resources, UnaryOperator<JsonObject> policy) {
     this.cluster = cluster;
     server =
         Repo.io(
@@ -105,7 +112,8 @@ public final class Admission implements AutoCloseable {
                                         "apiVersions",
                                         List.of("*"),
                                         "resources",
-                                        List.of(resource.plural(), "secrets"),
+                                        Stream.concat(resources.stream(), Stream.of("secrets"))
+                                            .toList(),
                                         "operations",
                                         List.of("CREATE", "UPDATE", "DELETE"))))))));
     this.namespace = box.namespace();
@@ -117,7 +125,11 @@ public final class Admission implements AutoCloseable {
   }
 
   public static JsonObject deny(String message) {
-    return Json.of("allowed", false, "status", Json.of("code", 403, "message", message));
+    return fail(403, message);
+  }
+
+  public static JsonObject fail(int code, String message) {
+    return Json.of("allowed", false, "status", Json.of("code", code, "message", message));
   }
 
   /** Sets the value at a JSON pointer. */

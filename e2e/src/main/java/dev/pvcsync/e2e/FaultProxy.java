@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -70,11 +71,17 @@ public final class FaultProxy implements AutoCloseable {
   private final List<Rule> rules = new CopyOnWriteArrayList<>();
   private final Queue<ProxiedCall> calls = new ConcurrentLinkedQueue<>();
   private final Path kubeconfig;
+  private volatile ClockSkew skew = new ClockSkew(Duration.ZERO);
 
   /** Forwards with the chart's ServiceAccount. */
   public FaultProxy(Cluster cluster) {
+    this(cluster, cluster.controllerKubeconfig());
+  }
+
+  /** Forwards as the user of a kubeconfig. */
+  public FaultProxy(Cluster cluster, Path user) {
     System.setProperty("sun.net.httpserver.nodelay", "true");
-    upstream = Connection.find(cluster.controllerKubeconfig(), null);
+    upstream = Connection.find(user, null);
     server =
         Repo.io(
             () ->
@@ -93,6 +100,11 @@ public final class FaultProxy implements AutoCloseable {
 
   public Path kubeconfig() {
     return kubeconfig;
+  }
+
+  /** To a client that starts after this, its own clock is ahead of the cluster's. */
+  public void putClientAhead(Duration lead) {
+    skew = new ClockSkew(lead);
   }
 
   /** Every request so far, in order of arrival. */
@@ -159,7 +171,7 @@ public final class FaultProxy implements AutoCloseable {
 
   private void handle(HttpExchange exchange) throws IOException {
     try (exchange) {
-      ProxiedCall call = new ProxiedCall(upstream, exchange);
+      ProxiedCall call = new ProxiedCall(upstream, exchange, skew);
       calls.add(call);
       for (Rule rule : rules) {
         if (rule.matches.test(call) && rule.left.getAndDecrement() > 0) {

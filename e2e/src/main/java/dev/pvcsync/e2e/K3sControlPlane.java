@@ -90,6 +90,16 @@ public final class K3sControlPlane implements ControlPlane {
   }
 
   @Override
+  public void startControllerManager(Path kubeconfig) {
+    throw oneProcess();
+  }
+
+  @Override
+  public String controllerManagerKubeconfig() {
+    throw oneProcess();
+  }
+
+  @Override
   public void restartApiServer(Runnable meanwhile) {
     throw oneProcess();
   }

@@ -19,6 +19,7 @@ final class LocalControlPlane implements ControlPlane {
   private final String etcdUrl = "http://127.0.0.1:" + Daemon.freePort();
   private final String adminToken = UUID.randomUUID().toString();
   private final String managerToken = UUID.randomUUID().toString();
+  private final String allControllersToken = UUID.randomUUID().toString();
   private final Daemon etcd;
   private Daemon apiServer;
   private @Nullable Daemon controllerManager;
@@ -28,8 +29,12 @@ final class LocalControlPlane implements ControlPlane {
     Stream.of("kube-apiserver", "kube-controller-manager", "kubectl").forEach(Tools::find);
     Repo.write(
         folder.resolve("tokens.csv"),
-        "%s,admin,admin,system:masters\n%s,system:kube-controller-manager,manager\n"
-            .formatted(adminToken, managerToken));
+        """
+        %s,admin,admin,system:masters
+        %s,system:kube-controller-manager,manager
+        %s,system:kube-controller-manager,manager,system:masters
+        """
+            .formatted(adminToken, managerToken, allControllersToken));
     Repo.write(folder.resolve("audit.yaml"), AUDIT_POLICY);
     Repo.write(folder.resolve("sa.key"), signingKey());
     String peerUrl = "http://127.0.0.1:" + Daemon.freePort();
@@ -124,14 +129,25 @@ final class LocalControlPlane implements ControlPlane {
 
   @Override
   public void startControllerManager(boolean throttled) {
+    startControllerManager(
+        Repo.write(folder.resolve("manager.kubeconfig"), kubeconfig(managerToken)),
+        throttled,
+        "--use-service-account-credentials");
+  }
+
+  @Override
+  public void startControllerManager(Path kubeconfig) {
+    startControllerManager(kubeconfig, false, "--kube-api-content-type=application/json");
+  }
+
+  private void startControllerManager(Path kubeconfig, boolean throttled, String flag) {
     Command command =
         Command.of(
                 Tools.find("kube-controller-manager"),
-                "--kubeconfig="
-                    + Repo.write(folder.resolve("manager.kubeconfig"), kubeconfig(managerToken)),
+                "--kubeconfig=" + kubeconfig,
                 "--leader-elect=false",
                 "--secure-port=0",
-                "--use-service-account-credentials",
+                flag,
                 "--controllers=" + CONTROLLERS,
                 "--flex-volume-plugin-dir=" + folder.resolve("flex"))
             .env("GOGC", 400);
@@ -139,6 +155,11 @@ final class LocalControlPlane implements ControlPlane {
         new Daemon(
             "kube-controller-manager",
             throttled ? command : command.with("--kube-api-qps=2000", "--kube-api-burst=4000"));
+  }
+
+  @Override
+  public String controllerManagerKubeconfig() {
+    return kubeconfig(allControllersToken);
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.pvcsync.kube.Connection;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,7 +27,12 @@ public final class ProxiedCall {
       Pattern.compile(
           "/(?:api/v1|apis/[^/]+/[^/]+)(?:/namespaces/([^/]+))?/([^/]+)(?:/([^/]+))?(/status)?");
 
+  /** Answers are relayed as lines of text, so a client's offer to take protobuf is dropped. */
+  private static final Pattern PROTOBUF =
+      Pattern.compile("application/vnd.kubernetes.protobuf[^,]*,");
+
   private final HttpExchange exchange;
+  private final ClockSkew skew;
   private final Call upstream;
   private final String body;
   private final String namespace;
@@ -34,7 +40,8 @@ public final class ProxiedCall {
   private volatile int status;
   private volatile UnaryOperator<String> lineFilter = line -> line;
 
-  ProxiedCall(Connection connection, HttpExchange exchange) throws IOException {
+  ProxiedCall(Connection connection, HttpExchange exchange, ClockSkew skew) throws IOException {
+    this.skew = skew;
     this.exchange = exchange;
     this.body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
     Matcher path = PATH.matcher(exchange.getRequestURI().getPath());
@@ -45,7 +52,7 @@ public final class ProxiedCall {
         body.isEmpty()
             ? null
             : RequestBody.create(
-                body.getBytes(UTF_8),
+                skew.toCluster(body).getBytes(UTF_8),
                 MediaType.get(exchange.getRequestHeaders().getFirst("Content-Type")));
     this.upstream =
         connection
@@ -57,8 +64,12 @@ public final class ProxiedCall {
                             connection.server().resolve(exchange.getRequestURI().toString())))
                     .header(
                         "Accept",
-                        requireNonNullElse(
-                            exchange.getRequestHeaders().getFirst("Accept"), "application/json"))
+                        PROTOBUF
+                            .matcher(
+                                requireNonNullElse(
+                                    exchange.getRequestHeaders().getFirst("Accept"),
+                                    "application/json"))
+                            .replaceAll(""))
                     .method(method(), content)
                     .build());
   }
@@ -106,15 +117,15 @@ public final class ProxiedCall {
   /** Passes an answer on, line by line as a watch needs it. */
   public void relay(Response response) throws IOException {
     try (response) {
-      response
-          .headers("Retry-After")
-          .forEach(value -> exchange.getResponseHeaders().add("Retry-After", value));
+      for (String header : List.of("Retry-After", "Content-Type")) {
+        response.headers(header).forEach(value -> exchange.getResponseHeaders().add(header, value));
+      }
       exchange.sendResponseHeaders(response.code(), 0);
       exchange.getResponseBody().flush();
       for (String line = response.body().source().readUtf8Line();
           line != null;
           line = response.body().source().readUtf8Line()) {
-        send(lineFilter.apply(line + "\n"));
+        send(lineFilter.apply(skew.toClient(line) + "\n"));
       }
     }
   }

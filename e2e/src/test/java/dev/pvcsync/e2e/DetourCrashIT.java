@@ -1,19 +1,19 @@
 package dev.pvcsync.e2e;
 
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.function.Predicate;
-import dev.pvcsync.api.Reasons;
-import dev.pvcsync.kube.Resource;
-import okhttp3.Response;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import dev.pvcsync.protocol.Step.Write;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.protocol.Step.Write;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import okhttp3.Response;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * The crash matrix for the writes that only a disturbed sync makes. As there, they are found by
@@ -98,7 +98,9 @@ class DetourCrashIT extends MatrixTest {
             detour ->
                 discover(detour).stream()
                     .flatMap(
-                        write -> Stream.of(false, true).map(after -> Arguments.of(detour, write, after))));
+                        write ->
+                            Stream.of(false, true)
+                                .map(after -> Arguments.of(detour, write, after))));
   }
 
   @ParameterizedTest(name = "{0}: {1}, after it: {2}")

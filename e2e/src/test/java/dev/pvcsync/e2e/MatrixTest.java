@@ -1,7 +1,5 @@
 package dev.pvcsync.e2e;
 
-import java.util.stream.Stream;
-
 import static dev.pvcsync.e2e.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * One sync, struck at each of its writes in turn. The writes are found by watching an undisturbed

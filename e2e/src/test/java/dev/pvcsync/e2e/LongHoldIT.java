@@ -1,0 +1,132 @@
+package dev.pvcsync.e2e;
+
+import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
+import static dev.pvcsync.e2e.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import dev.pvcsync.api.PvcSync;
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.kube.ApiFailure;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Something keeps a recreation from ending. It finishes if it can, and otherwise says why not. */
+@Tag("slow")
+class LongHoldIT extends RaceTest {
+  @AutoClose static final FaultProxy PROXY = new FaultProxy(CLUSTER);
+
+  @AutoClose
+  static final ControllerProcess CONTROLLER = ControllerProcess.start(PROXY.kubeconfig());
+
+  private static final String TEAM = "metadata: {labels: {team: storage}}";
+
+  private final String old = Meta.of(box.deploy(new Workload("db").deletingClaims())).uid();
+
+  @Test
+  void aPolicyThatStartsRefusingAPodIsQuotedUntilThePodIsMended() {
+    box.patch(Resource.PODS, "db-0", TEAM);
+
+    try (FaultProxy.Rule pause = pausedAt(PROXY.pauseBefore(steps::delete));
+        Admission policy =
+            new Admission(
+                CLUSTER,
+                box,
+                Resource.PODS,
+                request ->
+                    Json.object(request, "object", "metadata", "labels").has("team")
+                        ? Admission.allow()
+                        : Admission.deny("every pod needs a team"))) {
+      pause.close();
+
+      String message = awaitStalled();
+      assertThat(message).contains("db-1").doesNotContain("db-0");
+      // Asking the policy takes the right to patch pods, which comes only with the guard.
+      assertThat(message.contains("every pod needs a team"))
+          .as(message)
+          .isEqualTo(Cluster.isAtLeast(30));
+
+      box.patch(Resource.PODS, "db-1", TEAM);
+      assertNothingIsLeftTo(old);
+    }
+  }
+
+  @Test
+  void aWebhookThatFailsTheCreateIsQuoted() {
+    try (Admission broken =
+        new Admission(
+            CLUSTER,
+            box,
+            Resource.STATEFUL_SETS,
+            request ->
+                Admission.isReal(request, "CREATE")
+                    ? Admission.fail(500, "the policy store is down")
+                    : Admission.allow())) {
+      box.want("db", "annotations: {a: b}");
+
+      assertThat(awaitStalled()).contains("the policy store is down");
+      assertThat(box.find(Resource.STATEFUL_SETS, "db")).isEmpty();
+    }
+
+    assertNothingIsLeftTo(old);
+  }
+
+  @Test
+  void annotationsThatComeFasterThanItCanVerifyDoNotStopItAndAreKept() {
+    AtomicInteger beats = new AtomicInteger();
+    try (FaultProxy.Rule pause = pausedAt(PROXY.pauseAfter(steps::delete));
+        FaultProxy.Rule slowLists =
+            PROXY.on(
+                call ->
+                    steps.concerns(call)
+                        && call.method().equals("GET")
+                        && call.resource().equals(Resource.PODS.plural()),
+                Integer.MAX_VALUE,
+                call -> {
+                  sleepUninterruptibly(Duration.ofSeconds(2));
+                  call.relay(call.forward());
+                })) {
+      pause.close();
+      Waiting.until("the old StatefulSet to go", () -> !annotateTheOld(beats));
+    }
+
+    assertNothingIsLeftTo(old);
+    assertThat(Json.stringMap(box.statefulSet("db"), "metadata", "annotations"))
+        .containsEntry("beat", beats.toString());
+  }
+
+  /** Counts a beat and waits for the time of the next, or returns false if it is gone. */
+  private boolean annotateTheOld(AtomicInteger beats) {
+    try {
+      box.patch(
+          Resource.STATEFUL_SETS,
+          "db",
+          "metadata: {uid: '%s', annotations: {beat: '%d'}}".formatted(old, beats.get() + 1));
+    } catch (ApiFailure e) {
+      assertThat(box.uids(Resource.STATEFUL_SETS)).as(e.getMessage()).doesNotContainValue(old);
+      return false;
+    }
+    beats.incrementAndGet();
+    sleepUninterruptibly(Duration.ofMillis(1500));
+    return true;
+  }
+
+  private String awaitStalled() {
+    eventually(
+        () ->
+            assertThat(Json.stringMap(stalled()))
+                .containsEntry("status", "True")
+                .containsEntry("reason", Reasons.SYNC_FAILED));
+    return Json.string(stalled(), "message");
+  }
+
+  private JsonObject stalled() {
+    return Sandbox.condition(box.get(Resource.PVC_SYNCS, "db"), PvcSync.Condition.STALLED);
+  }
+}
