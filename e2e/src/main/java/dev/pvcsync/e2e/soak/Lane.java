@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.e2e.Admission;
 import dev.pvcsync.e2e.Cluster;
 import dev.pvcsync.e2e.DruidOperator;
 import dev.pvcsync.e2e.Invariants;
@@ -52,11 +53,12 @@ final class Lane implements AutoCloseable {
   private final Sandbox box;
   private final String name;
   private final Optional<DruidOperator> operator;
+  private final Admission slowing;
   private int replicas = 3;
   private String image = "database:0";
   private int round;
 
-  Lane(Cluster cluster, Invariants invariants, Source source, long seed) {
+  Lane(Cluster cluster, Invariants invariants, SlowWrites slowWrites, Source source, long seed) {
     this.source = source;
     this.random = new Random(seed);
     this.invariants = invariants;
@@ -93,6 +95,7 @@ final class Lane implements AutoCloseable {
               .json());
     }
     box.awaitReady(name);
+    this.slowing = slowWrites.in(cluster, box, random.nextLong());
   }
 
   /** Makes one change, waits until it is everywhere, and throws if anything was lost on the way. */
@@ -244,5 +247,6 @@ final class Lane implements AutoCloseable {
   @Override
   public void close() {
     operator.ifPresent(DruidOperator::close);
+    slowing.close();
   }
 }

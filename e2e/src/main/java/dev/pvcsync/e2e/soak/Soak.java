@@ -36,10 +36,11 @@ import java.util.stream.Stream;
 /**
  * What {@code e2e/soak} runs. The first 30% of the rounds have their leader killed, the next 40%
  * run with the controller manager at its default rate, and over the rest one leader's memory is
- * watched. The seed fixes each lane's choices, though not how they interleave.
+ * watched. Throughout, some of Kubernetes' own writes are slow. The seed fixes each lane's choices,
+ * though not how they interleave.
  */
 public final class Soak {
-  private static final int LANES_PER_SOURCE = 2;
+  private static final int LANES_PER_SOURCE = 3;
   private static final Duration BETWEEN_KILLS = Duration.ofSeconds(8);
   private static final Pattern HEAP_USED = Pattern.compile("total \\d+K, used (\\d+)K");
 
@@ -49,6 +50,7 @@ public final class Soak {
   private final Cluster cluster;
   private final WebhookRoute route;
   private final List<ControllerProcess> replicas = new ArrayList<>();
+  private final SlowWrites slowWrites = new SlowWrites();
   private final AtomicInteger begun = new AtomicInteger();
   private final Map<Lane.Race, Integer> races = new ConcurrentHashMap<>();
 
@@ -84,7 +86,7 @@ public final class Soak {
     List<Lane> lanes =
         Collections.nCopies(LANES_PER_SOURCE, Lane.Source.values()).stream()
             .flatMap(Stream::of)
-            .map(source -> new Lane(cluster, invariants, source, seeds.nextLong()))
+            .map(source -> new Lane(cluster, invariants, slowWrites, source, seeds.nextLong()))
             .toList();
     List<CompletableFuture<Void>> running =
         lanes.stream()
@@ -121,6 +123,8 @@ public final class Soak {
     System.out.printf(
         "%d recreations in %d s, with nothing lost or stuck. Races: %s. Leaders killed: %d.%n",
         done(), elapsed.elapsed().toSeconds(), new TreeMap<>(races), kills);
+    System.out.printf(
+        "Slowed %d of Kubernetes' %d writes.%n", slowWrites.slowed(), slowWrites.seen());
     samples.forEach(
         sample ->
             System.out.printf(
