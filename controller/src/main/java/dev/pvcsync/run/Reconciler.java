@@ -1,5 +1,7 @@
 package dev.pvcsync.run;
 
+import java.util.function.BooleanSupplier;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Stopwatch;
@@ -305,17 +307,16 @@ final class Reconciler {
           .recreation(source, plan, live.get().json())
           .or(
               () -> {
-                starting(group);
-                return recreations.start(
-                    source,
-                    live.get(),
-                    plan.recreation().orElseThrow(),
+                BooleanSupplier wanted =
                     () ->
                         !stopping
-                            && inventory
-                                .refresh(api, source)
-                                .filter(source::isSameWish)
-                                .isPresent());
+                            && inventory.refresh(api, source).filter(source::isSameWish).isPresent();
+                if (!wanted.getAsBoolean()) {
+                  return outdated(plan);
+                }
+                starting(group);
+                return recreations.start(
+                    source, live.get(), plan.recreation().orElseThrow(), wanted);
               });
     }
 

@@ -178,7 +178,7 @@ class DruidIT extends DruidTest {
 
   @Test
   void aDruidThatIsDeletedDuringTheHoldLeavesItsStatefulSetWithoutAnOwner() {
-    excuse("pod druid-a-(?!historicals).* was deleted");
+    excuse("druid-a-brokers-0 was deleted");
     try (FaultProxy.Rule pause = PROXY.pauseAfter(steps::delete)) {
       edit("a", ANNOTATE);
       pause.awaitHit();
