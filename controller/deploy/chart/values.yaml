@@ -17,6 +17,7 @@ replicas: 2
 namespaces: []
 
 workers: 4
+maxHeld: 4 # StatefulSets in mid-recreation at once. One namespace may have half of them.
 logFormat: json # or text
 
 druid:

@@ -10,7 +10,7 @@
 - {apiGroups: [batch], resources: [jobs], verbs: [list]}
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, patch]}
 - {apiGroups: [""], resources: [pods, replicationcontrollers, resourcequotas], verbs: [list]}
-- {apiGroups: [""], resources: [events], verbs: [create]}
+- {apiGroups: [""], resources: [events], verbs: [create, patch]}
 {{- if .Values.namespaces }}
 - {apiGroups: [""], resources: [namespaces], verbs: [get]}
 {{- end }}

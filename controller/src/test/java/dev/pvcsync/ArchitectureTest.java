@@ -11,10 +11,13 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.base.Ticker;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.pvcsync.api.StatefulSetRecreation.Phase;
 import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Store;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -39,6 +42,28 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(ApiServer.class)
+        .orShould()
+        .callMethodWhere(
+            target(nameMatching("watch|load|refresh|readWhole|await|put|saw|sawDeleted"))
+                .and(target(owner(equivalentTo(Store.class)))))
+        .check(CLASSES);
+  }
+
+  @Test
+  void planningHasNoInputOrOutputAndNoClock() {
+    noClasses()
+        .that()
+        .resideInAPackage("..plan")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(
+                    "java.io..",
+                    "java.net..",
+                    "java.nio.file..",
+                    "java.time..",
+                    "java.util.concurrent..",
+                    "org.apache.logging..")
+                .or(belongToAnyOf(System.class, Thread.class, Stopwatch.class, Ticker.class)))
         .check(CLASSES);
   }
 
@@ -74,7 +99,7 @@ class ArchitectureTest {
   void everyDeleteIsWhereAReviewerLooksForIt() {
     noClasses()
         .that()
-        .haveNameNotMatching(".*\\.sync\\.(Hold|Records|Preflight)")
+        .haveNameNotMatching(".*\\.engine\\.(StatefulSets|Records|Rehearsal)")
         .should()
         .callMethodWhere(
             target(nameMatching("delete")).and(target(owner(equivalentTo(ApiServer.class)))))

@@ -47,7 +47,7 @@ public final class Samples {
         yaml(more));
   }
 
-  private static JsonObject merge(JsonObject into, JsonObject more) {
+  public static JsonObject merge(JsonObject into, JsonObject more) {
     more.asMap()
         .forEach(
             (key, value) ->

@@ -18,6 +18,12 @@ public final class Names {
   /** Annotation on a held StatefulSet, for the moment in which a recreation is called off. */
   public static final String WITHDRAWN = GROUP + "/withdrawn";
 
+  /** Annotation on a record: the UID of a revision, which a reinstall would take along. */
+  public static final String WITNESS = GROUP + "/witness";
+
+  /** Annotation on a record: the field manager that put the old templates back. */
+  public static final String CONTESTED = GROUP + "/contested";
+
   /** Annotation on claims and StatefulSets: which keys pvc-sync set, and on whose behalf. */
   public static final String MANAGED_KEYS = GROUP + "/managed-keys";
 

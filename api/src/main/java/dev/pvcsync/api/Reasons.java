@@ -6,6 +6,7 @@ public final class Reasons {
   public static final String DISABLED = "Disabled";
   public static final String SYNCING = "Syncing";
   public static final String WAITING_FOR_READINESS = "WaitingForReadiness";
+  public static final String WAITING_FOR_SLOT = "WaitingForSlot";
   public static final String NO_STATEFUL_SETS = "NoStatefulSets";
   public static final String CONFLICT = "Conflict";
   public static final String INVALID_SPEC = "InvalidSpec";

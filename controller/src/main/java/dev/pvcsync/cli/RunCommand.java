@@ -1,5 +1,6 @@
 package dev.pvcsync.cli;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Connection;
@@ -63,6 +64,12 @@ final class RunCommand implements Callable<Integer> {
   int workers = 4;
 
   @Option(
+      names = "--max-held",
+      paramLabel = "N",
+      description = "StatefulSets that may be held at once, in mid-recreation.")
+  int maxHeld = 4;
+
+  @Option(
       names = "--leader-elect",
       description = "Work only while holding a Lease in the controller's own namespace.")
   boolean leaderElect;
@@ -102,9 +109,13 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    if (workers < 1 || workers > MOST_WORKERS) {
-      throw new SetupException("--workers must be from 1 to " + MOST_WORKERS + ".");
-    }
+    ImmutableMap.of("--workers", workers, "--max-held", maxHeld)
+        .forEach(
+            (flag, value) -> {
+              if (value < 1 || value > MOST_WORKERS) {
+                throw new SetupException(flag + " must be from 1 to " + MOST_WORKERS + ".");
+              }
+            });
     if (leaseDuration.compareTo(SHORTEST_LEASE) < 0) {
       throw new SetupException(
           "--lease-duration must be at least " + SHORTEST_LEASE.toSeconds() + "s.");
@@ -119,7 +130,11 @@ final class RunCommand implements Callable<Integer> {
     Connection connection = cluster.connect();
     Metrics metrics = new Metrics();
     ApiServer api = new ApiServer(connection, cluster.requestTimeout, metrics::request);
-    Controller controller = new Controller(api, metrics);
+    Controller controller =
+        new Controller(
+            api,
+            metrics,
+            new Controller.Limits(workers, maxHeld, watched.size() > 1 || namespaces.isEmpty()));
     Optional<Leadership> leadership =
         leaderElect
             ? Optional.of(
@@ -161,10 +176,10 @@ final class RunCommand implements Callable<Integer> {
         connection.server());
 
     if (leadership.isEmpty()) {
-      controller.work(workers);
+      controller.work();
       Uninterruptibles.awaitUninterruptibly(new CountDownLatch(1));
     }
-    leadership.orElseThrow().run(() -> controller.work(workers));
+    leadership.orElseThrow().run(controller::work);
     log.error("Lost the lease, so another replica may be working; exiting");
     return LOST_LEASE;
   }

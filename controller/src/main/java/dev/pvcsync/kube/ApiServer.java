@@ -39,7 +39,7 @@ public final class ApiServer {
   private static final String MERGE_PATCH = "application/merge-patch+json";
   private static final String METADATA_ONLY =
       "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
-  private static final int PAGE = 500;
+  static final int PAGE = 500;
   private static final int THROTTLED_ATTEMPTS = 4;
   private static final int LONGEST_RETRY_AFTER = 10;
 
@@ -99,7 +99,12 @@ public final class ApiServer {
   /** Hands over each object as it arrives, page by page, and returns the list's version. */
   public String list(
       Resource resource, String namespace, Filter filter, Consumer<JsonObject> each) {
-    return pages(resource, namespace, filter, JSON, PAGE, each);
+    return list(resource, namespace, filter, PAGE, each);
+  }
+
+  String list(
+      Resource resource, String namespace, Filter filter, int page, Consumer<JsonObject> each) {
+    return pages(resource, namespace, filter, JSON, page, each);
   }
 
   /** Like {@link #list}, for only the {@code metadata}, which is small enough for one request. */

@@ -12,7 +12,6 @@ import io.kubernetes.client.util.Watchable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -29,19 +28,29 @@ final class Feed<T extends View> implements ListerWatcher<Entry<T>, Entry.Listin
   private static final Logger LOG = LogManager.getLogger(Feed.class);
   private static final String BOOKMARK = "BOOKMARK";
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+  private static final Backoff BACKOFF =
+      new Backoff(Duration.ofMillis(250), Duration.ofSeconds(10));
+  private static final int SMALLEST_PAGE = 20;
 
   private final ApiServer api;
   private final Store.Query<T> query;
+  private final Views<T> views;
   private final String namespace;
   private final Duration watchTimeout;
   private final Stopwatch sinceWatch = Stopwatch.createUnstarted();
   private Duration pause = Duration.ZERO;
+  private int failures;
   private boolean unavailable;
 
-  Feed(ApiServer api, Store.Query<T> query, String namespace, Duration watchTimeout) {
+  Feed(
+      ApiServer api,
+      Store.Query<T> query,
+      Views<T> views,
+      String namespace,
+      Duration watchTimeout) {
     this.api = api;
     this.query = query;
+    this.views = views;
     this.namespace = namespace;
     this.watchTimeout = watchTimeout;
   }
@@ -56,6 +65,8 @@ final class Feed<T extends View> implements ListerWatcher<Entry<T>, Entry.Listin
               query.resource(),
               namespace,
               query.filter(),
+              // Pages of bulky objects may be what has failed, by taking too long.
+              Math.max(ApiServer.PAGE >> Math.min(2 * failures, 10), SMALLEST_PAGE),
               object -> read(object).ifPresent(entries::add));
       unavailable = false;
       return new Entry.Listing<>(version, entries);
@@ -91,13 +102,14 @@ final class Feed<T extends View> implements ListerWatcher<Entry<T>, Entry.Listin
           LOG.info("Watching {}", query.resource().plural());
         }
         pause = Duration.ZERO;
+        failures = 0;
         unavailable = false;
         return new Changes(response);
       } catch (ApiFailure e) {
         if (!unavailable || !query.tolerates(e)) {
           throw failed(e);
         }
-        pause = LONGEST_PAUSE;
+        pause = BACKOFF.longest();
       }
     }
   }
@@ -105,7 +117,7 @@ final class Feed<T extends View> implements ListerWatcher<Entry<T>, Entry.Listin
   /** One object that cannot be read must not keep all others from being seen. */
   private Optional<Entry<T>> read(JsonObject object) {
     try {
-      return Optional.of(new Entry<>(query.view().apply(object)));
+      return Optional.of(new Entry<>(views.ofWatched(object)));
     } catch (RuntimeException e) {
       LOG.error(
           "Ignoring {} {}, which cannot be read", query.resource().kind(), Meta.of(object), e);
@@ -120,7 +132,7 @@ final class Feed<T extends View> implements ListerWatcher<Entry<T>, Entry.Listin
           query.resource().plural(),
           failure.getMessage());
     }
-    pause = Collections.min(List.of(pause.multipliedBy(2).plusMillis(250), LONGEST_PAUSE));
+    pause = BACKOFF.after(failures++);
     return failure;
   }
 

@@ -28,4 +28,8 @@ public record Meta(String namespace, String name, String uid, String resourceVer
   public String toString() {
     return namespace + "/" + name;
   }
+
+  public Name key() {
+    return new Name(namespace, name);
+  }
 }

@@ -34,12 +34,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Store<T extends View> {
   private static final Logger LOG = LogManager.getLogger(Store.class);
+  private static final long ORDINARY_WEIGHT = 2048;
   private static final String TAGS = "tags";
   private static final Duration LONGEST_LAG = Duration.ofMinutes(5);
 
   /** What to store. An optional resource that is absent or forbidden counts as empty. */
   public record Query<T>(
-      Resource resource, Filter filter, Function<JsonObject, T> view, boolean optional) {
+      Resource resource,
+      Filter filter,
+      Function<JsonObject, T> view,
+      boolean optional,
+      Abridgement abridgement) {
+    public Query(Resource resource, Filter filter, Function<JsonObject, T> view, boolean optional) {
+      this(resource, filter, view, optional, Abridgement.NEVER);
+    }
+
     boolean tolerates(ApiFailure failure) {
       return optional && (failure.isNotFound() || failure.isForbidden());
     }
@@ -51,6 +60,7 @@ public final class Store<T extends View> {
   }
 
   private final Query<T> query;
+  private final Views<T> views;
   private final Map<String, Cache<Entry<T>>> observed = new ConcurrentHashMap<>();
   private final List<BooleanSupplier> synced = new CopyOnWriteArrayList<>();
   private final Cache<Entry<T>> written = newCache();
@@ -59,6 +69,7 @@ public final class Store<T extends View> {
 
   public Store(Query<T> query) {
     this.query = query;
+    this.views = new Views<>(query);
   }
 
   /** Starts following a namespace, or with "" all of them. The informer runs until the exit. */
@@ -68,7 +79,7 @@ public final class Store<T extends View> {
     var informer =
         new DefaultSharedIndexInformer<>(
             type,
-            new Feed<>(api, query, namespace, watchTimeout),
+            new Feed<>(api, query, views, namespace, watchTimeout),
             0,
             observed.computeIfAbsent(namespace, unused -> newCache()),
             (unused, failure) -> {
@@ -136,7 +147,8 @@ public final class Store<T extends View> {
         own != null && (seen == null || own.meta().isNewerThan(seen.meta())) ? own : seen;
     return Optional.ofNullable(newest)
         .filter(entry -> !deletedUids.contains(entry.meta().uid()))
-        .map(Entry::view);
+        .map(Entry::view)
+        .map(views::best);
   }
 
   /** The objects of a namespace that have a tag, in order of name. */
@@ -150,13 +162,30 @@ public final class Store<T extends View> {
         .toList();
   }
 
-  /** How many objects the watch has shown in a namespace. */
+  /**
+   * How many ordinary objects it would cost as much to list as a namespace's, going by the watch.
+   */
   public long count(String namespace) {
-    String prefix = namespace + "/";
     return cacheOf(namespace).stream()
-        .flatMap(cache -> cache.listKeys().stream())
-        .filter(key -> key.startsWith(prefix))
-        .count();
+        .flatMap(cache -> cache.list().stream())
+        .filter(entry -> entry.meta().namespace().equals(namespace))
+        .mapToLong(entry -> 1 + views.omitted(requireNonNull(entry.view())) / ORDINARY_WEIGHT)
+        .sum();
+  }
+
+  /** The weight of the whole object, if this is an {@link Abridgement abridged} view, or else 0. */
+  public long omitted(View view) {
+    return views.omitted(view);
+  }
+
+  /** The weight of the bulky objects that are at hand whole. */
+  public long wholeWeight(Predicate<Meta> counted) {
+    return views.wholeWeight(counted);
+  }
+
+  /** Makes an object's view a whole one. It lists, since that is the right that a watch takes. */
+  public void readWhole(ApiServer api, Meta of) {
+    api.list(query.resource(), of.namespace(), Filter.name(of.name()), this::saw);
   }
 
   public Stream<T> all() {
@@ -169,11 +198,12 @@ public final class Store<T extends View> {
   public synchronized T saw(JsonObject object) {
     T view = query.view().apply(object);
     Meta meta = view.meta();
+    T cached = views.ofOwn(object, view);
     if (!deletedUids.contains(meta.uid())
         && get(meta.namespace(), meta.name())
             .map(known -> meta.isNewerThan(known.meta()))
             .orElse(true)) {
-      written.update(new Entry<>(view));
+      written.update(new Entry<>(cached));
       freshlyWritten.add(meta.toString());
     }
     return view;

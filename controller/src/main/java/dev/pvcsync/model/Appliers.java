@@ -98,6 +98,15 @@ public final class Appliers {
     return Json.tryParse(Json.string(object, "metadata", "annotations", LAST_APPLIED));
   }
 
+  /** The field manager that wrote the templates, or "unknown". */
+  public static String writerOfTemplates(JsonObject statefulSet) {
+    return Manifests.managers(statefulSet).stream()
+        .filter(entry -> Json.object(entry, "fieldsV1", "f:spec").has("f:volumeClaimTemplates"))
+        .map(entry -> Json.string(entry, "manager"))
+        .findFirst()
+        .orElse("unknown");
+  }
+
   /** Whether an entry of {@code managedFields} is a server-side apply that has the templates. */
   public static boolean appliesTemplates(JsonObject manager) {
     return Json.string(manager, "operation").equals("Apply")

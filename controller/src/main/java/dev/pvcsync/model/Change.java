@@ -51,11 +51,11 @@ public record Change(
 
   /** The spec of a record of this change to the given StatefulSet. */
   public StatefulSetRecreation.Spec toSpec(
-      StatefulSetRecreation.Source source, JsonObject statefulSet, int replicas) {
+      StatefulSetRecreation.Source source, SavedStatefulSet saved, Meta original, int replicas) {
     return new StatefulSetRecreation.Spec(
         source,
-        Meta.of(statefulSet).uid(),
-        Manifests.portable(statefulSet).toString(),
+        original.uid(),
+        saved.json().toString(),
         replicas,
         Maps.transformValues(templates, Change::toSpec),
         Strings.emptyToNull(managedKeys),

@@ -65,7 +65,7 @@ public record ClaimView(
                 Json.string(status, "allocatedResourceStatuses", "storage"),
                 Json.string(status, "modifyVolumeStatus", "status"))
             .filter(state -> state.endsWith("Infeasible") || state.endsWith("Failed"));
-    return Stream.concat(conditions, states).findFirst().orElse("");
+    return Stream.concat(conditions, states).findFirst().map(Text::fit).orElse("");
   }
 
   public static String ownerTag(String uid) {

@@ -61,6 +61,11 @@ public record LiveStatefulSet(JsonObject json) {
     return Json.objects(json, "metadata", "ownerReferences");
   }
 
+  /** Whether admission let the hold through, and took the update as no occasion to change more. */
+  public boolean isCleanHoldOf(LiveStatefulSet before) {
+    return isHeld() && hasSpecOf(before);
+  }
+
   public boolean hasSpecOf(LiveStatefulSet other) {
     return Json.at(json, "spec").equals(Json.at(other.json, "spec"));
   }
@@ -73,6 +78,6 @@ public record LiveStatefulSet(JsonObject json) {
   }
 
   public SavedStatefulSet save() {
-    return new SavedStatefulSet(Manifests.portable(json));
+    return SavedStatefulSet.of(json);
   }
 }

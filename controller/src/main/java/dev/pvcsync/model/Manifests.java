@@ -6,85 +6,13 @@ import com.google.common.collect.Maps;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
-import dev.pvcsync.kube.Meta;
-import dev.pvcsync.kube.Resource;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
-/** Edits of a StatefulSet's raw JSON, which keep every field that they do not name. */
+/** Reads what several kinds of object have in common from their raw JSON. */
 public final class Manifests {
-  private static final Set<String> OF_ONE_INCARNATION =
-      Set.of(
-          "uid",
-          "resourceVersion",
-          "generation",
-          "creationTimestamp",
-          "deletionTimestamp",
-          "deletionGracePeriodSeconds",
-          "finalizers",
-          "generateName",
-          "selfLink");
-
   private Manifests() {}
-
-  /** What outlives a recreation: all but the status, the server's own metadata, and the hold. */
-  public static JsonObject portable(JsonObject live) {
-    JsonObject copy = live.deepCopy();
-    copy.remove("status");
-    JsonObject metadata = Json.ensure(copy, "metadata");
-    metadata.keySet().removeAll(OF_ONE_INCARNATION);
-    JsonObject annotations = Json.object(metadata, "annotations");
-    if (annotations.keySet().removeAll(Set.of(Names.BARRIER, Names.WITHDRAWN))
-        && annotations.isEmpty()) {
-      metadata.remove("annotations");
-    }
-    metadata.add(
-        "managedFields",
-        Json.tree(
-            managers(copy).stream()
-                .filter(
-                    entry -> !isOurs(entry) && !Json.string(entry, "subresource").equals("status"))
-                .toList()));
-    return copy;
-  }
-
-  /** The body that creates a saved StatefulSet as it was. Only {@code identity} says where. */
-  public static JsonObject unchanged(JsonObject saved, Meta identity) {
-    JsonObject body = portable(saved);
-    body.addProperty("apiVersion", Resource.STATEFUL_SETS.apiVersion());
-    body.addProperty("kind", Resource.STATEFUL_SETS.kind());
-    JsonObject metadata = Json.ensure(body, "metadata");
-    metadata.addProperty("namespace", identity.namespace());
-    metadata.addProperty("name", identity.name());
-    metadata.remove("managedFields");
-    return body;
-  }
-
-  /** The body that creates a saved StatefulSet with a change made. */
-  public static JsonObject changed(JsonObject saved, Meta identity, Change change) {
-    JsonObject body = unchanged(saved, identity);
-    Map<String, Template> old = Template.allIn(body);
-    // Every template of a name, so that none is left to contradict the one that counts.
-    for (JsonObject template : Template.listIn(body)) {
-      String name = Json.string(template, "metadata", "name");
-      Template target = change.templates().get(name);
-      if (target != null && !target.equals(old.get(name))) {
-        target.writeTo(template);
-      }
-    }
-    if (!change.managedKeys().isEmpty()) {
-      Json.ensure(body, "metadata", "annotations")
-          .addProperty(Names.MANAGED_KEYS, change.managedKeys());
-    }
-    if (isFulfilled(
-        Json.string(body, "metadata", "annotations", Names.REQUESTED_TEMPLATES),
-        change.templates())) {
-      Json.object(body, "metadata", "annotations").remove(Names.REQUESTED_TEMPLATES);
-    }
-    return body;
-  }
 
   /** Whether the templates carry exactly what a requested-templates annotation asks. */
   public static boolean isFulfilled(String request, Map<String, Template> templates) {

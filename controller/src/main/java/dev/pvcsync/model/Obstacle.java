@@ -1,6 +1,7 @@
 package dev.pvcsync.model;
 
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.kube.ApiFailure;
 
 /**
  * Why something is not in sync, with the remedy if it needs one.
@@ -19,6 +20,10 @@ public record Obstacle(String reason, String message, boolean stalled) {
 
   public static Obstacle waiting(String message) {
     return new Obstacle(Reasons.WAITING_FOR_READINESS, message, false);
+  }
+
+  public static Obstacle queued(String message) {
+    return new Obstacle(Reasons.WAITING_FOR_SLOT, message, false);
   }
 
   public static Obstacle noStatefulSets(String message) {
@@ -41,6 +46,12 @@ public record Obstacle(String reason, String message, boolean stalled) {
     return new Obstacle(Reasons.SYNC_FAILED, message, false);
   }
 
+  public static Obstacle failedOn(String statefulSet, ApiFailure failure) {
+    return failed(
+        "Could not sync StatefulSet %s: %s. It is tried again by itself."
+            .formatted(statefulSet, failure.getMessage()));
+  }
+
   /** A recreation that has begun and cannot go on. */
   public static Obstacle stuck(String message) {
     return new Obstacle(Reasons.SYNC_FAILED, message, true);
@@ -48,6 +59,11 @@ public record Obstacle(String reason, String message, boolean stalled) {
 
   public boolean is(String other) {
     return reason.equals(other);
+  }
+
+  /** Whether it waits for something that is worth an event, and may take long. */
+  public boolean isWait() {
+    return is(Reasons.WAITING_FOR_READINESS) || is(Reasons.WAITING_FOR_SLOT);
   }
 
   public boolean isWarning() {

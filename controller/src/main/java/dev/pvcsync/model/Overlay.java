@@ -1,8 +1,6 @@
 package dev.pvcsync.model;
 
 import com.google.common.base.Strings;
-import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Sets;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.TemplateOverlay;
 import dev.pvcsync.kube.Json;
@@ -21,18 +19,21 @@ public record Overlay(Map<Key, String> set, Set<Key> remove, Size storage, Strin
         Strings.nullToEmpty(spec.volumeAttributesClassName()));
   }
 
-  /** The overlay that leaves a template with exactly the given keys. */
-  public static Overlay replacing(Template live, Map<Key, String> keys, String attributesClass) {
-    return new Overlay(
-        keys,
-        ImmutableSet.copyOf(Sets.difference(live.keys().keySet(), keys.keySet())),
-        Size.NONE,
-        attributesClass);
+  /** An overlay with no keys. */
+  public static Overlay ofSpec(Size storage, String attributesClass) {
+    return new Overlay(Map.of(), Set.of(), storage, attributesClass);
   }
 
-  /** This overlay, with the given attributes class unless it has one. */
-  public Overlay orClass(String fallback) {
-    return attributesClass.isEmpty() ? new Overlay(set, remove, storage, fallback) : this;
+  /**
+   * This overlay, with what another asks of the spec: the larger size, and its class unless this
+   * has one.
+   */
+  public Overlay over(Overlay other) {
+    return new Overlay(
+        set,
+        remove,
+        other.storage.exceeds(storage) ? other.storage : storage,
+        attributesClass.isEmpty() ? other.attributesClass : attributesClass);
   }
 
   /** A template or claim with this overlay's size and class, and with the given keys. */

@@ -2,22 +2,30 @@ package dev.pvcsync.model;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
 import dev.pvcsync.api.StatefulSetRecreation;
 import dev.pvcsync.api.StatefulSetRecreation.Phase;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.View;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
 
 /**
  * A StatefulSetRecreation. {@code change} and {@code savedView} are empty if the record is damaged.
  */
 public record RecordView(
     Meta meta,
+    Map<String, String> annotations,
     StatefulSetRecreation.Spec spec,
     StatefulSetRecreation.Status status,
     Optional<Change> change,
@@ -26,29 +34,66 @@ public record RecordView(
   /** The tag of every record that is {@link #inFlight}. */
   public static final String IN_FLIGHT = "in flight";
 
+  private static final Logger LOG = LogManager.getLogger(RecordView.class);
+  private static final LongAdder UNREADABLE = new LongAdder();
+
+  /** How often a record could not be read, be it for damage or for a bug. */
+  public static long timesUnreadable() {
+    return UNREADABLE.sum();
+  }
+
   public static RecordView of(JsonObject json) {
     Meta meta = Meta.of(json);
     StatefulSetRecreation.Spec spec =
         Json.bind(Json.object(json, "spec"), StatefulSetRecreation.Spec.class);
     StatefulSetRecreation.Status status =
         Json.bind(Json.object(json, "status"), StatefulSetRecreation.Status.class);
+    Map<String, String> annotations =
+        Map.copyOf(
+            Maps.filterKeys(
+                Json.stringMap(json, "metadata", "annotations"),
+                Set.of(Names.WITNESS, Names.CONTESTED)::contains));
     try {
       Change change = Change.of(spec);
-      JsonObject saved = Manifests.unchanged(Json.parse(spec.statefulSet()), meta);
+      JsonObject saved = new SavedStatefulSet(Json.parse(spec.statefulSet())).unchanged(meta);
       StatefulSetView view = StatefulSetView.of(saved);
       checkArgument(
           !Json.object(saved, "spec", "template").isEmpty()
               && !view.podSelector().isEmpty()
               && view.templates().keySet().equals(change.templates().keySet()));
-      return new RecordView(meta, spec, status, Optional.of(change), Optional.of(view));
+      return new RecordView(
+          meta, annotations, spec, status, Optional.of(change), Optional.of(view));
     } catch (RuntimeException e) {
       // The CRD's schema vouches for the structure, but not for the text inside it.
-      return new RecordView(meta, spec, status, Optional.empty(), Optional.empty());
+      LOG.error("Cannot read StatefulSetRecreation {}", meta, e);
+      UNREADABLE.increment();
+      return new RecordView(meta, annotations, spec, status, Optional.empty(), Optional.empty());
     }
   }
 
   public Phase phase() {
     return status.phase();
+  }
+
+  /**
+   * The UID of a revision, if this record stays to see whether someone puts the old templates back.
+   */
+  public Optional<String> witness() {
+    return Optional.ofNullable(annotations.get(Names.WITNESS));
+  }
+
+  /** Who did put them back, as words to follow "kept by". */
+  public Optional<String> contestant() {
+    return Optional.ofNullable(annotations.get(Names.CONTESTED))
+        .map(
+            manager ->
+                "whatever replaces it around its pods (field manager %s)"
+                    .formatted(Json.quote(manager)));
+  }
+
+  /** Whether the StatefulSet may be held or absent. */
+  public boolean holds() {
+    return Set.of(Phase.RECORDED, Phase.HELD, Phase.ABANDONED).contains(phase());
   }
 
   public SourceId source() {

@@ -1,16 +1,91 @@
 package dev.pvcsync.model;
 
 import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
-/** What outlives a recreation of a StatefulSet; see {@link Manifests#portable}. */
+/** What outlives a recreation: all but the status, the server's own metadata, and the hold. */
 public record SavedStatefulSet(JsonObject json) {
+  private static final Set<String> OF_ONE_INCARNATION =
+      Set.of(
+          "uid",
+          "resourceVersion",
+          "generation",
+          "creationTimestamp",
+          "deletionTimestamp",
+          "deletionGracePeriodSeconds",
+          "finalizers",
+          "generateName",
+          "selfLink");
+
+  public static SavedStatefulSet of(JsonObject live) {
+    JsonObject copy = live.deepCopy();
+    copy.remove("status");
+    JsonObject metadata = Json.ensure(copy, "metadata");
+    metadata.keySet().removeAll(OF_ONE_INCARNATION);
+    JsonObject annotations = Json.object(metadata, "annotations");
+    if (annotations.keySet().removeAll(Set.of(Names.BARRIER, Names.WITHDRAWN))
+        && annotations.isEmpty()) {
+      metadata.remove("annotations");
+    }
+    metadata.add(
+        "managedFields",
+        Json.tree(
+            Manifests.managers(copy).stream()
+                .filter(
+                    entry ->
+                        !Manifests.isOurs(entry)
+                            && !Json.string(entry, "subresource").equals("status"))
+                .toList()));
+    return new SavedStatefulSet(copy);
+  }
+
   public List<JsonObject> owners() {
     return Json.objects(json, "metadata", "ownerReferences");
   }
 
   public List<JsonObject> managers() {
     return Manifests.managers(json);
+  }
+
+  /** The body that creates it as it was. Only {@code identity} says where. */
+  public JsonObject unchanged(Meta identity) {
+    JsonObject body = of(json).json;
+    body.addProperty("apiVersion", Resource.STATEFUL_SETS.apiVersion());
+    body.addProperty("kind", Resource.STATEFUL_SETS.kind());
+    JsonObject metadata = Json.ensure(body, "metadata");
+    metadata.addProperty("namespace", identity.namespace());
+    metadata.addProperty("name", identity.name());
+    metadata.remove("managedFields");
+    return body;
+  }
+
+  /** The body that creates it with a change made. */
+  public JsonObject changed(Meta identity, Change change) {
+    JsonObject body = unchanged(identity);
+    Map<String, Template> old = Template.allIn(body);
+    // Every template of a name, so that none is left to contradict the one that counts.
+    for (JsonObject template : Template.listIn(body)) {
+      String name = Json.string(template, "metadata", "name");
+      Template target = change.templates().get(name);
+      if (target != null && !target.equals(old.get(name))) {
+        target.writeTo(template);
+      }
+    }
+    if (!change.managedKeys().isEmpty()) {
+      Json.ensure(body, "metadata", "annotations")
+          .addProperty(Names.MANAGED_KEYS, change.managedKeys());
+    }
+    if (Manifests.isFulfilled(
+        Json.string(body, "metadata", "annotations", Names.REQUESTED_TEMPLATES),
+        change.templates())) {
+      Json.object(body, "metadata", "annotations").remove(Names.REQUESTED_TEMPLATES);
+    }
+    return body;
   }
 }

@@ -1,5 +1,7 @@
 package dev.pvcsync.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.pvcsync.api.Strategy;
@@ -11,35 +13,57 @@ import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.source.PvcSyncSource;
 import dev.pvcsync.source.Source;
+import dev.pvcsync.source.TemplateSource;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Lays what a source asks for over a StatefulSet's templates. */
+/** Works out the change that a source wants. Keys retired by an earlier recreation stay retired. */
 final class Changes {
   private Changes() {}
 
-  /** The change that a source wants. Keys retired by an earlier recreation stay retired. */
   static Change of(
       Source source, StatefulSetView statefulSet, Role role, Map<String, Set<Key>> retiredEarlier) {
+    return source.match(
+        keeper -> ofTemplates(keeper, statefulSet, role, retiredEarlier),
+        overlay -> ofOverlay(overlay, statefulSet, role, retiredEarlier));
+  }
+
+  private static Change ofTemplates(
+      TemplateSource source,
+      StatefulSetView statefulSet,
+      Role role,
+      Map<String, Set<Key>> retiredEarlier) {
+    Map<String, Template> templates = new LinkedHashMap<>(statefulSet.templates());
+    templates.putAll(source.templates(statefulSet));
+    return new Change(
+        templates,
+        "",
+        Optional.of(source.claimSpecs(statefulSet)).filter(unused -> role.claims()),
+        retired(statefulSet, templates, retiredEarlier));
+  }
+
+  private static Change ofOverlay(
+      PvcSyncSource source,
+      StatefulSetView statefulSet,
+      Role role,
+      Map<String, Set<Key>> retiredEarlier) {
     Map<String, Overlay> overlays = source.overlays(statefulSet);
-    boolean remembers = source instanceof PvcSyncSource;
-    Optional<Map<String, Overlay>> claims =
-        role.claims() ? Optional.of(forClaims(source, statefulSet, role)) : Optional.empty();
+    Map<String, Overlay> claims = new TreeMap<>(overlays);
+    role.templateSource()
+        .map(keeper -> keeper.claimSpecs(statefulSet))
+        .orElse(Map.of())
+        .forEach((name, kept) -> claims.merge(name, kept, Overlay::over));
     if (role.strategy() == Strategy.CLAIMS_ONLY) {
-      return new Change(statefulSet.templates(), "", claims, retiredEarlier);
+      return new Change(statefulSet.templates(), "", Optional.of(claims), retiredEarlier);
     }
 
     String owner = source.id().owner();
     Map<String, Map<Key, String>> owners =
-        new TreeMap<>(
-            remembers
-                ? Keys.parseByTemplate(statefulSet.managedKeys()).orElse(Map.of())
-                : Map.of());
+        new TreeMap<>(Keys.parseByTemplate(statefulSet.managedKeys()).orElse(Map.of()));
     Map<String, Template> templates = new LinkedHashMap<>();
-    Map<String, Set<Key>> retired = new TreeMap<>();
     statefulSet
         .templates()
         .forEach(
@@ -52,41 +76,32 @@ final class Changes {
               OwnedKeys keys =
                   new OwnedKeys(live.keys(), removable)
                       .merge(OwnedKeys.of(overlay.set(), owner), overlay.remove(), Set.of(owner));
-              Template base =
-                  source.dropsAttributesClass(statefulSet, name)
-                      ? new Template(live.keys(), live.storage(), "")
-                      : live;
-              templates.put(name, overlay.applySpec(base, keys.values()));
+              templates.put(name, overlay.applySpec(live, keys.values()));
               owners.put(name, keys.owners());
-              retired.put(
-                  name,
-                  Set.copyOf(
-                      Sets.difference(
-                          Sets.union(
-                              live.keys().keySet(), retiredEarlier.getOrDefault(name, Set.of())),
-                          keys.values().keySet())));
             });
     owners.values().removeIf(Map::isEmpty);
-    retired.values().removeIf(Set::isEmpty);
-    return new Change(templates, remembers ? Keys.formatByTemplate(owners) : "", claims, retired);
+    return new Change(
+        templates,
+        Keys.formatByTemplate(owners),
+        Optional.of(claims),
+        retired(statefulSet, templates, retiredEarlier));
   }
 
-  /**
-   * A template source's keys reach the claims through the template, but its class needs asking for.
-   */
-  private static Map<String, Overlay> forClaims(
-      Source source, StatefulSetView statefulSet, Role role) {
-    Map<String, Overlay> overlays =
-        new TreeMap<>(source instanceof PvcSyncSource ? source.overlays(statefulSet) : Map.of());
-    role.templateSource()
-        .map(keeper -> keeper.overlays(statefulSet))
-        .orElse(Map.of())
+  private static Map<String, Set<Key>> retired(
+      StatefulSetView statefulSet, Map<String, Template> templates, Map<String, Set<Key>> earlier) {
+    Map<String, Set<Key>> retired = new TreeMap<>();
+    statefulSet
+        .templates()
         .forEach(
-            (name, kept) ->
-                overlays.put(
+            (name, live) ->
+                retired.put(
                     name,
-                    overlays.getOrDefault(name, Overlay.NONE).orClass(kept.attributesClass())));
-    return overlays;
+                    Set.copyOf(
+                        Sets.difference(
+                            Sets.union(live.keys().keySet(), earlier.getOrDefault(name, Set.of())),
+                            requireNonNull(templates.get(name)).keys().keySet()))));
+    retired.values().removeIf(Set::isEmpty);
+    return retired;
   }
 
   /** Whether a source would want nothing more, had the given change taken. */
@@ -94,7 +109,7 @@ final class Changes {
     if (!change.templates().keySet().equals(statefulSet.templates().keySet())) {
       return true;
     }
-    Role role = new Role(Strategy.RECREATE, "", false, Optional.empty(), Optional.empty());
+    Role role = new Role(Strategy.RECREATE, "", false, Optional.empty());
     return of(source, statefulSet.with(change), role, Map.of())
         .templates()
         .equals(change.templates());

@@ -12,6 +12,7 @@ import dev.pvcsync.model.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -32,6 +33,17 @@ public record ClaimPatch(ClaimView claim, String template, Template target) {
 
   public boolean changesSpec() {
     return grows() || changesClass();
+  }
+
+  /** A digest of what it asks for, whatever the claim has instead. */
+  public int goal() {
+    return Objects.hash(
+        Keys.differing(claim.content().keys(), target.keys()).stream()
+            .filter(key -> !key.equals(ClaimView.MANAGED_KEYS))
+            .map(key -> key + "=" + target.keys().get(key))
+            .toList(),
+        target.storage(),
+        target.attributesClass());
   }
 
   /** The same patch with nothing but the growth. */

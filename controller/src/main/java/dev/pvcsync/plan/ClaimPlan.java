@@ -1,6 +1,7 @@
 package dev.pvcsync.plan;
 
 import dev.pvcsync.model.ClaimView;
+import dev.pvcsync.model.Obstacle;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -10,7 +11,8 @@ import java.util.function.Predicate;
  *
  * @param unbound names of claims whose size or class can change only once they are bound
  * @param skipped why some claims are left alone, with the remedy
- * @param refusal why the change cannot reach some claim, and so should not begin
+ * @param obstacle why the change cannot reach some claim, or cannot be worked out for it yet, and
+ *     so should not begin
  */
 public record ClaimPlan(
     List<ClaimView> claims,
@@ -18,7 +20,7 @@ public record ClaimPlan(
     List<ClaimPatch> patches,
     List<String> unbound,
     List<String> skipped,
-    Optional<String> refusal) {
+    Optional<Obstacle> obstacle) {
 
   /** Claims that nothing is planned for. */
   static ClaimPlan untouched(List<ClaimView> claims, int inSync) {

@@ -1,27 +1,21 @@
 package dev.pvcsync.plan;
 
-import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.View;
 import dev.pvcsync.model.Change;
 import dev.pvcsync.model.ClaimName;
 import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.Key;
-import dev.pvcsync.model.Keys;
-import dev.pvcsync.model.Overlay;
+import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.source.Inventory;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Finds the claims of a StatefulSet and works out the patch that each needs. */
@@ -36,21 +30,17 @@ public final class ClaimPlanner {
     if (change.claims().isEmpty()) {
       return ClaimPlan.untouched(List.of(), 0);
     }
-    Survey survey = new Survey(statefulSet.selectorLabels(), source.owner());
+    Survey survey = new Survey();
     change
         .templates()
         .forEach(
-            (name, template) -> {
+            (name, unused) -> {
               List<ClaimView> claims = claimsOf(statefulSet, name);
               survey.claims.addAll(claims);
               Optional<String> rival = rival(statefulSet, name);
               if (rival.isEmpty()) {
-                survey.examine(
-                    name,
-                    claims,
-                    template,
-                    change.claims().get().getOrDefault(name, Overlay.NONE),
-                    change.retired().getOrDefault(name, Set.of()));
+                ClaimWish wish = ClaimWish.of(statefulSet, source, change, name);
+                claims.forEach(claim -> survey.examine(name, claim, wish));
               } else if (!claims.isEmpty()) {
                 survey.skipped.add(
                     "The claims named %s-%s-<ordinal> are ambiguous: StatefulSet %s makes the same names. They are not patched. Rename a StatefulSet or a template."
@@ -97,85 +87,31 @@ public final class ClaimPlanner {
         .findFirst();
   }
 
-  private static final class Survey {
-    private final Map<String, String> selector;
-    private final String owner;
+  private final class Survey {
     private final List<ClaimView> claims = new ArrayList<>();
     private final List<ClaimPatch> patches = new ArrayList<>();
     private final List<String> unbound = new ArrayList<>();
     private final List<String> skipped = new ArrayList<>();
-    private final List<String> refusals = new ArrayList<>();
+    private final List<Obstacle> refusals = new ArrayList<>();
     private int inSync;
 
-    Survey(Map<String, String> selector, String owner) {
-      this.selector = selector;
-      this.owner = owner;
-    }
-
-    void examine(
-        String name,
-        List<ClaimView> ofTemplate,
-        Template template,
-        Overlay overlay,
-        Set<Key> retired) {
-      Map<Key, String> values = new HashMap<>(template.keys());
-      values.keySet().removeAll(overlay.remove());
-      values.putAll(overlay.set());
-      Set<Key> remove =
-          Set.copyOf(Sets.difference(Sets.union(overlay.remove(), retired), values.keySet()));
-      values
-          .keySet()
-          .removeIf(key -> KeyRules.isProtected(key, selector) || KeyRules.isDeadly(key));
-      OwnedKeys wanted =
-          new OwnedKeys(
-              values,
-              Maps.asMap(
-                  values.keySet(),
-                  key -> overlay.set().containsKey(key) ? owner : OwnedKeys.TEMPLATE));
-      // Claims with the same keys need the same keys, and most of a template's are alike.
-      Map<Map<Key, String>, Optional<Map<Key, String>>> merged = new HashMap<>();
-      for (ClaimView claim : ofTemplate) {
-        merged
-            .computeIfAbsent(claim.content().keys(), keys -> merge(keys, wanted, remove))
-            .ifPresentOrElse(
-                keys -> judge(name, claim, keys, overlay),
-                () ->
-                    skipped.add(
-                        "Claim %s has a damaged %s annotation and is not patched. Remove that annotation."
-                            .formatted(claim.meta().name(), Names.MANAGED_KEYS)));
+    void examine(String template, ClaimView claim, ClaimWish wish) {
+      if (inventory.claims().omitted(claim) > 0) {
+        refusals.add(Obstacle.syncing("Claim %s is being read.".formatted(claim.meta().name())));
+        return;
       }
+      wish.desired(claim)
+          .ifPresentOrElse(
+              goal -> judge(template, claim, goal),
+              () ->
+                  skipped.add(
+                      "Claim %s has a damaged %s annotation and is not patched. Remove that annotation."
+                          .formatted(claim.meta().name(), Names.MANAGED_KEYS)));
     }
 
-    /** All keys of the claim once it is in sync, or empty if its bookkeeping is unreadable. */
-    private Optional<Map<Key, String>> merge(
-        Map<Key, String> keys, OwnedKeys wanted, Set<Key> remove) {
-      Predicate<Key> inBounds = key -> !KeyRules.isProtected(key, selector);
-      return Keys.parse(keys.getOrDefault(ClaimView.MANAGED_KEYS, ""))
-          .map(
-              owners -> {
-                OwnedKeys before = new OwnedKeys(keys, Maps.filterKeys(owners, inBounds::test));
-                OwnedKeys after =
-                    before.merge(
-                        wanted,
-                        Sets.filter(remove, inBounds::test),
-                        Set.of(OwnedKeys.TEMPLATE, owner));
-                if (!after.equals(before)) {
-                  after
-                      .values()
-                      .compute(
-                          ClaimView.MANAGED_KEYS,
-                          (key, old) ->
-                              after.owners().isEmpty()
-                                  ? null
-                                  : Keys.toJson(after.owners()).toString());
-                }
-                return after.values();
-              });
-    }
-
-    private void judge(String template, ClaimView claim, Map<Key, String> keys, Overlay overlay) {
+    private void judge(String template, ClaimView claim, Template goal) {
       Template live = claim.content();
-      Template goal = overlay.applySpec(live, keys);
+      Map<Key, String> keys = goal.keys();
       // Kubernetes lets the spec of a claim change only once it is bound.
       Template reachable =
           claim.bound() ? goal : new Template(keys, live.storage(), live.attributesClass());
@@ -186,11 +122,12 @@ public final class ClaimPlanner {
         inSync++;
       } else if (KeyRules.annotationBytes(keys) > KeyRules.ANNOTATION_BYTES) {
         refusals.add(
-            "Claim %s would have %d bytes of annotations, and Kubernetes' limit is %d. Shorten the new ones, or remove others from it."
-                .formatted(
-                    claim.meta().name(),
-                    KeyRules.annotationBytes(keys),
-                    KeyRules.ANNOTATION_BYTES));
+            Obstacle.blocked(
+                "Claim %s would have %d bytes of annotations, and Kubernetes' limit is %d. Shorten the new ones, or remove others from it."
+                    .formatted(
+                        claim.meta().name(),
+                        KeyRules.annotationBytes(keys),
+                        KeyRules.ANNOTATION_BYTES)));
       } else if (!reachable.equals(live)) {
         patches.add(new ClaimPatch(claim, template, reachable));
       }

@@ -1,6 +1,7 @@
 package dev.pvcsync.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
@@ -10,6 +11,7 @@ import dev.pvcsync.api.Names;
 import dev.pvcsync.model.Key;
 import dev.pvcsync.model.Overlay;
 import dev.pvcsync.model.Size;
+import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import java.util.HashMap;
 import java.util.List;
@@ -57,8 +59,9 @@ public final class KeyRules {
   private KeyRules() {}
 
   /** Why an overlay may not be laid over a template, or empty if it may. */
-  public static Optional<String> check(
-      String name, Template live, Overlay overlay, Map<String, String> selector) {
+  public static Optional<String> check(String name, StatefulSetView statefulSet, Overlay overlay) {
+    Template live = requireNonNull(statefulSet.templates().get(name));
+    Map<String, String> selector = statefulSet.selectorLabels();
     Map<Key, String> result =
         new HashMap<>(Maps.filterKeys(live.keys(), key -> !overlay.remove().contains(key)));
     result.putAll(overlay.set());
@@ -72,24 +75,22 @@ public final class KeyRules {
                 .map(entry -> setting(entry.getKey(), entry.getValue(), selector)),
             overlay.remove().stream().map(key -> touching(key, selector)),
             Stream.of(size(result), shrinking(live.storage(), overlay.storage())));
-    return faults
-        .flatMap(Optional::stream)
-        .findFirst()
-        .map(fault -> "Template " + name + ": " + fault);
+    return faults.flatMap(Optional::stream).findFirst();
   }
 
   /**
-   * Like {@link #check}, for the overlay that an edited manifest amounts to. That may drop a
-   * selector label from the template, since it does not ask for the claims to lose it.
+   * Like {@link #check}, for a template as an edited manifest has it. That may drop a selector
+   * label from the template, since it does not ask for the claims to lose it.
    */
   public static Optional<String> checkManifest(
-      String name, Template live, Overlay edit, Map<String, String> selector) {
-    Set<Key> remove = Sets.filter(edit.remove(), key -> !isSelectorLabel(key, selector));
-    return check(
-        name,
-        live,
-        new Overlay(edit.set(), remove, edit.storage(), edit.attributesClass()),
-        selector);
+      String name, StatefulSetView statefulSet, Template edit) {
+    Set<Key> dropped =
+        Sets.difference(
+            requireNonNull(statefulSet.templates().get(name)).keys().keySet(),
+            edit.keys().keySet());
+    Set<Key> remove =
+        Sets.filter(dropped, key -> !isSelectorLabel(key, statefulSet.selectorLabels()));
+    return check(name, statefulSet, new Overlay(edit.keys(), remove, Size.NONE, ""));
   }
 
   /** Whether a key on a claim is out of bounds, whatever its template says. */

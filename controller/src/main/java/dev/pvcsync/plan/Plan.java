@@ -1,10 +1,13 @@
 package dev.pvcsync.plan;
 
+import dev.pvcsync.api.Strategy;
 import dev.pvcsync.model.Change;
+import dev.pvcsync.model.Manifests;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Text;
+import dev.pvcsync.source.TemplateSource;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,8 +17,7 @@ import java.util.Optional;
  * @param obstacle why none of it may be done now
  * @param recreation the change, if the templates need it
  * @param spentRecord the record of an earlier recreation that has nothing left to remember
- * @param clearsRequest whether the webhook's annotation asks for what the templates already are
- * @param caveat see {@link Source#caveat}
+ * @param caveat see {@link TemplateSource#caveat}
  */
 public record Plan(
     StatefulSetView statefulSet,
@@ -24,11 +26,29 @@ public record Plan(
     Optional<Change> recreation,
     ClaimPlan claims,
     Optional<RecordView> spentRecord,
-    boolean clearsRequest,
     Optional<String> caveat) {
 
   public String name() {
     return statefulSet.name();
+  }
+
+  public Action action() {
+    if (obstacle.isPresent()) {
+      return new Action.Leave(obstacle.get());
+    }
+    if (recreation.isPresent()) {
+      return new Action.Recreate(recreation.get());
+    }
+    return claims.patches().isEmpty()
+        ? new Action.Rest()
+        : new Action.PatchClaims(claims.patches());
+  }
+
+  /** Whether the webhook's annotation asks for what the templates already are. */
+  public boolean clearsRequest() {
+    return role.strategy() == Strategy.RECREATE
+        && role.templateSource().isPresent()
+        && Manifests.isFulfilled(statefulSet.request(), statefulSet.templates());
   }
 
   /** Whether templates or claims are to be written. */

@@ -1,30 +1,23 @@
 package dev.pvcsync.plan;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Strings;
-import dev.pvcsync.api.Names;
+import com.google.common.collect.Streams;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.api.StatefulSetRecreation.Phase;
-import dev.pvcsync.api.Strategy;
 import dev.pvcsync.model.Change;
-import dev.pvcsync.model.Keys;
-import dev.pvcsync.model.Manifests;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.StatefulSetView;
-import dev.pvcsync.model.Template;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.source.Inventory;
-import dev.pvcsync.source.PvcSyncSource;
-import dev.pvcsync.source.RequestSource;
 import dev.pvcsync.source.Source;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** Step 1 of the protocol: compares what a source asks for with what the inventory shows. */
+/** Compares what a source asks for with what the inventory shows. */
 public final class Planner {
   private final Inventory inventory;
   private final ClaimPlanner claims;
@@ -66,28 +59,27 @@ public final class Planner {
 
   private Plan plan(Source source, StatefulSetView statefulSet, Optional<Change> coming) {
     Role role = Role.of(source, statefulSet, inventory);
-    Optional<RecordView> record = inventory.recordOf(statefulSet);
-    Optional<Obstacle> obstacle =
-        record
-            .filter(RecordView::inFlight)
-            .map(Planner::inFlight)
-            .or(role::obstacle)
-            .or(() -> goingAway(statefulSet));
-    Optional<Obstacle> unplannable =
-        invalid(source, statefulSet).or(() -> damaged(source, statefulSet, role));
-    if (unplannable.isPresent()) {
+    Objections objections = new Objections(inventory, source, statefulSet, role);
+    List<Obstacle> unplannable = objections.toPlanning().limit(1).toList();
+    if (!unplannable.isEmpty()) {
       return new Plan(
           statefulSet,
           role,
-          obstacle.or(() -> unplannable),
+          Stream.concat(objections.toTouching(), unplannable.stream()).findFirst(),
           Optional.empty(),
           claims.unplanned(statefulSet),
           Optional.empty(),
-          false,
           Optional.empty());
     }
 
-    Optional<RecordView> earlier = record.filter(found -> found.produced(statefulSet));
+    // A record that watches for a fight found the claims in sync, and retires nothing.
+    Optional<RecordView> earlier =
+        inventory
+            .recordOf(statefulSet)
+            .filter(
+                found ->
+                    found.produced(statefulSet)
+                        && (found.witness().isEmpty() || found.phase() == Phase.FAILED));
     Change change =
         Changes.of(
             source,
@@ -98,36 +90,27 @@ public final class Planner {
                 .map(Change::retired)
                 .orElse(Map.of()));
     ClaimPlan claimPlan = claims.plan(statefulSet, source.id(), change);
-    Optional<Change> recreation =
-        Optional.of(change).filter(wanted -> !wanted.templates().equals(statefulSet.templates()));
-    obstacle = obstacle.or(() -> claimPlan.refusal().map(Obstacle::blocked));
-    if (recreation.isPresent()) {
-      obstacle =
-          obstacle
-              .or(() -> finalizers(statefulSet))
-              .or(() -> earlier.flatMap(failed -> triedBefore(source, statefulSet, failed)));
-    }
+    boolean recreates = !change.templates().equals(statefulSet.templates());
     // A failure is its own source's to forget. Retired keys are remembered until no claim has them.
-    Optional<RecordView> spent =
-        earlier.filter(
-            found ->
-                recreation.isEmpty()
-                    && claimPlan.allInSync()
-                    && (found.phase() == Phase.FAILED
-                        ? found.source().equals(source.id())
-                        : role.claims()));
-    boolean clearsRequest =
-        source instanceof RequestSource
-            && Manifests.isFulfilled(statefulSet.request(), statefulSet.templates());
+    Predicate<RecordView> spent =
+        found ->
+            !recreates
+                && claimPlan.allInSync()
+                && (found.phase() == Phase.FAILED
+                    ? found.source().equals(source.id())
+                    : role.claims());
     return new Plan(
         statefulSet,
         role,
-        obstacle,
-        recreation,
+        Streams.concat(
+                objections.toTouching(),
+                claimPlan.obstacle().stream(),
+                recreates ? objections.toRecreating() : Stream.empty())
+            .findFirst(),
+        Optional.of(change).filter(unused -> recreates),
         claimPlan,
-        spent,
-        clearsRequest,
-        source.caveat(statefulSet));
+        earlier.filter(spent),
+        source.match(keeper -> keeper.caveat(statefulSet), overlay -> Optional.empty()));
   }
 
   private static Optional<Obstacle> obstacle(Source source, Source.Group group, List<Plan> plans) {
@@ -135,7 +118,8 @@ public final class Planner {
       return Optional.of(
           Obstacle.disabled("Syncing is disabled on this resource, so nothing is touched."));
     }
-    if (group.members().isEmpty()) {
+    // A Druid whose nodes are all Deployments is no mistake.
+    if (group.members().isEmpty() && source.selectsByHand()) {
       String cause =
           group.missing().isEmpty()
               ? "The selector matches no StatefulSet"
@@ -146,91 +130,10 @@ public final class Planner {
                   + " in this namespace. Only StatefulSets have claim templates; Deployments and"
                   + " DaemonSets do not. Correct spec.statefulSets, or create the StatefulSet."));
     }
-    return source
-        .fault(group)
-        .map(Obstacle::invalid)
-        .or(
-            () ->
-                plans.stream()
-                    .flatMap(plan -> plan.obstacle().stream())
-                    .filter(found -> found.is(Reasons.INVALID_SPEC))
-                    .findFirst());
-  }
-
-  private static Obstacle inFlight(RecordView record) {
-    return record
-        .damage()
-        .orElseGet(
-            () ->
-                Obstacle.syncing(
-                    "StatefulSet %s is being recreated.".formatted(record.meta().name())));
-  }
-
-  private static Optional<Obstacle> goingAway(StatefulSetView statefulSet) {
-    if (statefulSet.held()) {
-      return Optional.of(
-          Obstacle.syncing(
-              "StatefulSet %s is held by a recreation.".formatted(statefulSet.name())));
-    }
-    return statefulSet.terminating()
-        ? Optional.of(
-            Obstacle.blocked(
-                "StatefulSet %s is already being deleted, and waits for its finalizers (%s). It is left alone until it is created again."
-                    .formatted(statefulSet.name(), Text.some(statefulSet.finalizers()))))
-        : Optional.empty();
-  }
-
-  private static Optional<Obstacle> invalid(Source source, StatefulSetView statefulSet) {
-    return source.overlays(statefulSet).entrySet().stream()
-        .flatMap(
-            entry -> {
-              String name = entry.getKey() + " of StatefulSet " + statefulSet.name();
-              Template live = requireNonNull(statefulSet.templates().get(entry.getKey()));
-              Map<String, String> selector = statefulSet.selectorLabels();
-              return (source instanceof PvcSyncSource
-                      ? KeyRules.check(name, live, entry.getValue(), selector)
-                      : KeyRules.checkManifest(name, live, entry.getValue(), selector))
-                  .stream();
-            })
-        .findFirst()
-        .map(Obstacle::invalid);
-  }
-
-  private static Optional<Obstacle> damaged(Source source, StatefulSetView statefulSet, Role role) {
-    boolean needed = source instanceof PvcSyncSource && role.strategy() == Strategy.RECREATE;
-    return needed && Keys.parseByTemplate(statefulSet.managedKeys()).isEmpty()
-        ? Optional.of(
-            Obstacle.blocked(
-                "StatefulSet %s has a damaged %s annotation. Remove that annotation; keys set earlier then stay until they are listed for removal."
-                    .formatted(statefulSet.name(), Names.MANAGED_KEYS)))
-        : Optional.empty();
-  }
-
-  private static Optional<Obstacle> finalizers(StatefulSetView statefulSet) {
-    return statefulSet.finalizers().isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            Obstacle.blocked(
-                "StatefulSet %s has the finalizer %s, whose clean-up would run if it were recreated. Have its owner remove it, or use strategy ClaimsOnly."
-                    .formatted(statefulSet.name(), Text.some(statefulSet.finalizers()))));
-  }
-
-  /** Stops a loop: the source would be content with what an earlier recreation failed to create. */
-  private static Optional<Obstacle> triedBefore(
-      Source source, StatefulSetView statefulSet, RecordView record) {
-    return record
-        .change()
-        .filter(
-            tried ->
-                record.phase() == Phase.FAILED && Changes.wouldKeep(source, statefulSet, tried))
-        .map(
-            tried ->
-                Obstacle.blocked(
-                    "StatefulSet %s was recreated, but without the change. %s Remove the cause, then run: kubectl delete statefulsetrecreation -n %s %s"
-                        .formatted(
-                            statefulSet.name(),
-                            Strings.nullToEmpty(record.status().message()),
-                            statefulSet.meta().namespace(),
-                            statefulSet.name())));
+    return Stream.concat(
+            source.fault(group).map(Obstacle::invalid).stream(),
+            plans.stream().flatMap(plan -> plan.obstacle().stream()))
+        .filter(found -> found.is(Reasons.INVALID_SPEC))
+        .findFirst();
   }
 }

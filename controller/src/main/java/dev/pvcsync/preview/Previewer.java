@@ -2,22 +2,20 @@ package dev.pvcsync.preview;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.Streams;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.engine.Assessor;
+import dev.pvcsync.engine.Engine;
+import dev.pvcsync.engine.Preflight;
+import dev.pvcsync.engine.Verdict;
 import dev.pvcsync.kube.ApiServer;
-import dev.pvcsync.kube.Meta;
-import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.plan.GroupPlan;
 import dev.pvcsync.plan.Plan;
 import dev.pvcsync.plan.Planner;
 import dev.pvcsync.report.Summary;
 import dev.pvcsync.source.Inventory;
-import dev.pvcsync.source.PvcSyncSource;
 import dev.pvcsync.source.Source;
-import dev.pvcsync.sync.Gate;
-import dev.pvcsync.sync.Preflight;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,24 +23,35 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Takes each source through steps 1 to 3 of the protocol, and stops there. */
+/** Plans and assesses each source as the controller would, and stops there. */
 public final class Previewer {
-  private final ApiServer api;
+
   private final Planner planner;
-  private final Gate gate;
-  private final Preflight preflight;
+  private final Assessor assessor;
   private final List<String> unchecked = new ArrayList<>();
 
   public Previewer(ApiServer api, Inventory inventory) {
-    this.api = api;
+
     this.planner = new Planner(inventory);
-    this.gate = new Gate(api, inventory);
-    this.preflight =
-        Preflight.asUser(
-            api, action -> unchecked.add("Not checked, since you may not " + action + "."));
+    // A person's rights say nothing of the controller's.
+    this.assessor =
+        Engine.assessor(
+            api,
+            inventory,
+            new Preflight.Caller() {
+              @Override
+              public boolean mayDoWithout(String action) {
+                return unchecked.add("Not checked, since you may not " + action + ".");
+              }
+
+              @Override
+              public void lacks(String right, String purpose) {
+                mayDoWithout(right + " to " + purpose);
+              }
+            });
   }
 
   public Preview preview(List<Source> sources) {
@@ -52,11 +61,7 @@ public final class Previewer {
       GroupPlan group = planner.forecast(source);
       Map<String, List<String>> notes = new HashMap<>();
       Summary summary = Summary.of(group, outcomes(group, notes));
-      Optional<Obstacle> obstacle =
-          summary
-              .obstacle()
-              .filter(
-                  found -> source instanceof PvcSyncSource || !found.is(Reasons.NO_STATEFUL_SETS));
+      Optional<Obstacle> obstacle = summary.obstacle();
       previews.add(
           new Preview.OfSource(
               source.id().kind(),
@@ -84,22 +89,11 @@ public final class Previewer {
 
   private Map<String, Obstacle> outcomes(GroupPlan group, Map<String, List<String>> notes) {
     Map<String, Obstacle> outcomes = new HashMap<>();
-    Optional<Obstacle> quota = preflight.group(group);
-    Supplier<Optional<Obstacle>> waiting = Suppliers.memoize(() -> gate.check(group.source()));
+    Function<Plan, Verdict> assess = assessor.of(group);
     for (Plan plan : group.actionable()) {
       if (plan.hasWork()) {
-        Meta meta = plan.statefulSet().meta();
         outcomes.put(
-            plan.name(),
-            quota
-                .or(
-                    () ->
-                        plan.recreation().isEmpty()
-                            ? preflight.claims(plan.claims().patches())
-                            : api.find(Resource.STATEFUL_SETS, meta.namespace(), meta.name())
-                                .flatMap(live -> preflight.recreation(group.source(), plan, live))
-                                .or(waiting))
-                .orElse(Obstacle.syncing("")));
+            plan.name(), assess.apply(plan).then().obstacle().orElse(Obstacle.syncing("")));
       }
       notes.put(
           plan.name(),

@@ -13,7 +13,6 @@ import dev.pvcsync.kube.Store;
 import dev.pvcsync.model.Appliers;
 import dev.pvcsync.model.NamespaceView;
 import dev.pvcsync.model.SourceId;
-import dev.pvcsync.source.DruidSource;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.Source;
 import java.util.Comparator;
@@ -45,7 +44,7 @@ public final class Snapshot {
 
   /** Every source in a namespace, or with "" in all of them. */
   public List<Source> live(String namespace) {
-    load(namespace, true);
+    load(namespace);
     Stream<Source> optedIn =
         inventory
             .statefulSets()
@@ -76,7 +75,7 @@ public final class Snapshot {
         throw document.error(json, id + " is given twice. Remove one.");
       }
       if (loaded.add(namespace)) {
-        load(namespace, false);
+        load(namespace);
       }
       sources.put(
           id,
@@ -85,7 +84,7 @@ public final class Snapshot {
     }
     // A PVCSync that lies over a Druid's claims is the one that passes the Druid's change on.
     sources.values().stream()
-        .filter(DruidSource.class::isInstance)
+        .filter(source -> source.id().resource().equals(Resource.DRUIDS))
         .flatMap(source -> inventory.groupOf(source).members().stream())
         .flatMap(member -> inventory.pvcSyncsOf(member).stream())
         .toList()
@@ -118,7 +117,7 @@ public final class Snapshot {
     return Json.of("metadata", metadata, "spec", Json.object(json, "spec"));
   }
 
-  private void load(String namespace, boolean needsCrds) {
+  private void load(String namespace) {
     loadOptIn(namespace);
     inventory.statefulSets().load(api, namespace);
     inventory.claims().load(api, namespace);
@@ -129,7 +128,8 @@ public final class Snapshot {
       inventory.pvcSyncs().load(api, namespace);
       inventory.records().load(api, namespace);
     } catch (ApiFailure e) {
-      if (needsCrds || !e.isNotFound()) {
+      // Before the CRDs are installed there are none.
+      if (!e.isNotFound()) {
         throw e;
       }
     }

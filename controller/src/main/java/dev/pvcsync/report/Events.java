@@ -1,7 +1,12 @@
 package dev.pvcsync.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
@@ -12,8 +17,11 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.work.WorkLoop;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -26,8 +34,9 @@ import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 
 /**
- * Logs an event and sends it in the background, Warnings first. This stands in for client-java's
- * broadcaster, which drops Warnings in a burst and garbles messages that hold a quote.
+ * Logs an event and sends it in the background, Warnings first. One that is repeated is counted in
+ * the first. This stands in for client-java's broadcaster, which drops Warnings in a burst and
+ * garbles messages that hold a quote.
  */
 public final class Events {
   private static final Logger LOG = LogManager.getLogger(Events.class);
@@ -37,7 +46,20 @@ public final class Events {
 
   private record Event(Subject subject, String type, String reason, String message, Instant time) {}
 
+  private record Sent(String name, int count) {}
+
   private final ApiServer api;
+  private final MissingRights missing;
+  private final InstantSource clock;
+
+  /** By a digest of all but the time. Kubernetes forgets an event an hour after its last change. */
+  private final Map<HashCode, Sent> sent =
+      CacheBuilder.newBuilder()
+          .maximumSize(4096)
+          .expireAfterWrite(Duration.ofHours(1))
+          .<HashCode, Sent>build()
+          .asMap();
+
   private final BlockingQueue<Event> warnings = new LinkedBlockingQueue<>(MOST_QUEUED);
   private final BlockingQueue<Event> progress = new LinkedBlockingQueue<>(MOST_QUEUED);
   private final BlockingQueue<Event> onClaims = new LinkedBlockingQueue<>(MOST_QUEUED);
@@ -46,8 +68,10 @@ public final class Events {
   private final AtomicLong serial = new AtomicLong();
   private boolean failing;
 
-  public Events(ApiServer api) {
+  public Events(ApiServer api, MissingRights missing, InstantSource clock) {
     this.api = api;
+    this.missing = missing;
+    this.clock = clock;
   }
 
   public void start() {
@@ -66,12 +90,12 @@ public final class Events {
             "Normal",
             prefixed ? "DruidOperator" + reason : reason,
             message,
-            Instant.now()));
+            clock.instant()));
   }
 
   public void warning(Subject subject, String reason, String message) {
     LOG.warn("{}: {}: {}", subject, reason, message);
-    offer(warnings, new Event(subject, "Warning", reason, message, Instant.now()));
+    offer(warnings, new Event(subject, "Warning", reason, message, clock.instant()));
   }
 
   public boolean isIdle() {
@@ -98,6 +122,55 @@ public final class Events {
   }
 
   private void send(Event event) {
+    HashCode digest =
+        Hashing.sha256()
+            .hashString(
+                String.join(
+                    " ",
+                    event.subject.toString(),
+                    event.subject.meta().uid(),
+                    event.reason,
+                    event.message),
+                UTF_8);
+    try {
+      Sent earlier = sent.get(digest);
+      sent.put(
+          digest,
+          earlier != null && repeat(event, earlier)
+              ? new Sent(earlier.name, earlier.count + 1)
+              : create(event));
+      failing = false;
+    } catch (RuntimeException e) {
+      if (!failing && !(e instanceof ApiFailure failure && failure.isNamespaceGone())) {
+        LOG.warn("Cannot send events, so for now they are only in this log: {}", e.getMessage());
+        failing = true;
+      }
+    }
+  }
+
+  /** Returns whether the earlier event could be counted up. */
+  private boolean repeat(Event event, Sent earlier) {
+    try {
+      api.patch(
+          Resource.EVENTS,
+          new Meta(event.subject.meta().namespace(), earlier.name, "", ""),
+          Json.of(
+              "count",
+              earlier.count + 1,
+              "lastTimestamp",
+              event.time.truncatedTo(ChronoUnit.SECONDS).toString()));
+      return true;
+    } catch (ApiFailure e) {
+      if (e.isUnpermitted()) {
+        missing.note("patch events", "count a repeated event instead of repeating it");
+      } else if (!e.isNotFound()) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private Sent create(Event event) {
     Meta meta = event.subject.meta();
     Resource resource = event.subject.resource();
     long unique =
@@ -137,14 +210,6 @@ public final class Events {
             Json.of("component", Names.FIELD_MANAGER),
             "reportingComponent",
             Names.FIELD_MANAGER);
-    try {
-      api.create(Resource.EVENTS, meta.namespace(), body);
-      failing = false;
-    } catch (RuntimeException e) {
-      if (!failing && !(e instanceof ApiFailure failure && failure.isNamespaceGone())) {
-        LOG.warn("Cannot send events, so for now they are only in this log: {}", e.getMessage());
-        failing = true;
-      }
-    }
+    return new Sent(Meta.of(api.create(Resource.EVENTS, meta.namespace(), body)).name(), 1);
   }
 }

@@ -2,8 +2,10 @@ package dev.pvcsync.report;
 
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.model.Obstacle;
+import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.SourceId;
 import io.prometheus.metrics.core.metrics.Counter;
+import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -57,13 +59,18 @@ public final class Metrics {
 
   public Metrics() {
     Stream.of(Result.values()).forEach(result -> syncs.initLabelValues(result.label()));
+    CounterWithCallback.builder()
+        .name("pvcsync_unreadable_records_total")
+        .help("Times that a StatefulSetRecreation could not be read.")
+        .callback(callback -> callback.call((double) RecordView.timesUnreadable()))
+        .register(registry);
     gauge(
         "claims_out_of_sync",
         "Claims that lack something that is asked of them.",
         () -> sum(Tally::claimsOutOfSync));
     gauge(
         "statefulsets_waiting",
-        "StatefulSets whose change waits for readiness.",
+        "StatefulSets whose change waits for readiness or for a slot.",
         () -> sum(Tally::waiting));
     gauge(
         "statefulsets_blocked",
@@ -117,7 +124,7 @@ public final class Metrics {
                 .sum(),
             members.stream()
                 .flatMap(member -> member.obstacle().stream())
-                .filter(found -> found.is(Reasons.WAITING_FOR_READINESS))
+                .filter(Obstacle::isWait)
                 .count(),
             members.stream()
                 .flatMap(member -> member.obstacle().stream())

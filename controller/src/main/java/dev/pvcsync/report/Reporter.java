@@ -4,19 +4,21 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Streams;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Change;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.plan.ClaimPatch;
 import dev.pvcsync.plan.Plan;
-import dev.pvcsync.source.PvcSyncSource;
 import dev.pvcsync.source.Source;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -34,19 +36,22 @@ public final class Reporter {
   private final Events events;
   private final StatusWriter statuses;
   private final Metrics metrics;
+  private final InstantSource clock;
 
   /** What has been said of each source and still holds. Only its one worker uses an inner map. */
   private final Map<SourceId, Map<Object, Instant>> said = new ConcurrentHashMap<>();
 
-  public Reporter(Events events, StatusWriter statuses, Metrics metrics) {
+  public Reporter(Events events, StatusWriter statuses, Metrics metrics, InstantSource clock) {
     this.events = events;
     this.statuses = statuses;
     this.metrics = metrics;
+    this.clock = clock;
   }
 
   /** Announces the change that a plan makes, once however often it is tried. */
   public void detected(Source source, Plan plan) {
-    if (saidOf(source.id()).putIfAbsent(detection(plan), Instant.now()) == null) {
+    if (plan.hasWork()
+        && saidOf(source.id()).putIfAbsent(detection(plan), clock.instant()) == null) {
       String what =
           plan.recreation()
               .map(change -> change.differencesFrom(plan.statefulSet().templates()))
@@ -69,11 +74,8 @@ public final class Reporter {
   /** Reports the end of a pass, and returns whether it holds a warning. */
   public boolean finished(Summary summary) {
     Source source = summary.source();
-    // A Druid whose nodes are all Deployments is no mistake.
     Stream<Obstacle> general =
-        Stream.concat(summary.group().obstacle().stream(), summary.missing().stream())
-            .filter(
-                found -> source instanceof PvcSyncSource || !found.is(Reasons.NO_STATEFUL_SETS));
+        Stream.concat(summary.group().obstacle().stream(), summary.missing().stream());
     Stream<Obstacle> caveats =
         summary.group().actionable().stream()
             .flatMap(plan -> plan.caveat().stream())
@@ -90,27 +92,31 @@ public final class Reporter {
   }
 
   /** Reports on recreations that have outlived their source. */
-  public void withoutSource(SourceId id, Subject subject, Collection<Obstacle> obstacles) {
-    announce(id, subject, obstacles, Stream.empty());
+  public void withoutSource(
+      SourceId id, Optional<Subject> subject, Collection<Obstacle> obstacles) {
+    subject.ifPresentOrElse(
+        found -> announce(id, found, obstacles, Stream.empty()), () -> said.remove(id));
     metrics.forget(id);
   }
 
-  public void forget(SourceId id) {
-    said.remove(id);
-    metrics.forget(id);
+  /** Counts an attempt on one StatefulSet that something stopped. */
+  public void attemptStopped(Obstacle why) {
+    if (why.isWarning()) {
+      metrics.sync(why.is(Reasons.BLOCKED) ? Metrics.Result.BLOCKED : Metrics.Result.FAILED);
+    }
   }
 
   private void announce(
       SourceId id, Subject subject, Collection<Obstacle> obstacles, Stream<Detection> pending) {
     List<Obstacle> notable =
         obstacles.stream()
-            .filter(found -> found.isWarning() || found.is(Reasons.WAITING_FOR_READINESS))
+            .filter(found -> found.isWarning() || found.isWait())
             .distinct()
             .limit(MOST_PER_PASS)
             .toList();
     Map<Object, Instant> earlier = saidOf(id);
     earlier.keySet().retainAll(Stream.concat(notable.stream(), pending).collect(toSet()));
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     for (Obstacle obstacle : notable) {
       if (earlier.getOrDefault(obstacle, Instant.EPOCH).plus(REPEAT_AFTER).isAfter(now)) {
         continue;
@@ -125,7 +131,7 @@ public final class Reporter {
   }
 
   private void status(Summary summary) {
-    if (summary.source() instanceof PvcSyncSource) {
+    if (summary.source().id().resource().equals(Resource.PVC_SYNCS)) {
       statuses.submit(summary.source().meta(), summary.toStatus());
     }
   }

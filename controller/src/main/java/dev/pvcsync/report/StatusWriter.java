@@ -10,7 +10,7 @@ import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Store;
 import dev.pvcsync.source.PvcSyncSource;
 import dev.pvcsync.work.WorkLoop;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -22,20 +22,22 @@ import org.apache.logging.log4j.Logger;
 /** The one place that writes a PVCSync's status: in the background, and only if it has changed. */
 public final class StatusWriter {
   private static final Logger LOG = LogManager.getLogger(StatusWriter.class);
-  private static final int WRITERS = 2;
+  private static final int WRITERS = 4;
 
   private final ApiServer api;
+  private final InstantSource clock;
   private final Store<PvcSyncSource> pvcSyncs;
   private final Map<Meta, PvcSync.Status> pending = new ConcurrentHashMap<>();
   private final WorkLoop<Meta> loop = new WorkLoop<>("status", this::write);
 
-  public StatusWriter(ApiServer api, Store<PvcSyncSource> pvcSyncs) {
+  public StatusWriter(ApiServer api, Store<PvcSyncSource> pvcSyncs, InstantSource clock) {
     this.api = api;
+    this.clock = clock;
     this.pvcSyncs = pvcSyncs;
   }
 
   public void start() {
-    loop.start(WRITERS);
+    loop.start(WRITERS, Meta::namespace, WRITERS / 2);
   }
 
   public boolean isIdle() {
@@ -81,13 +83,13 @@ public final class StatusWriter {
     return WorkLoop.Next.NEVER;
   }
 
-  private static Condition timed(Condition wanted, PvcSync.Status current) {
+  private Condition timed(Condition wanted, PvcSync.Status current) {
     String since =
         conditions(current)
             .filter(old -> old.type().equals(wanted.type()) && old.status().equals(wanted.status()))
             .map(Condition::lastTransitionTime)
             .findFirst()
-            .orElseGet(() -> Instant.now().truncatedTo(ChronoUnit.SECONDS).toString());
+            .orElseGet(() -> clock.instant().truncatedTo(ChronoUnit.SECONDS).toString());
     return new Condition(
         wanted.type(),
         wanted.status(),

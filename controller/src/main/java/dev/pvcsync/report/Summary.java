@@ -15,7 +15,6 @@ import dev.pvcsync.model.Text;
 import dev.pvcsync.plan.ClaimPlan;
 import dev.pvcsync.plan.GroupPlan;
 import dev.pvcsync.plan.Plan;
-import dev.pvcsync.source.PvcSyncSource;
 import dev.pvcsync.source.Source;
 import java.util.Comparator;
 import java.util.List;
@@ -39,6 +38,7 @@ public record Summary(GroupPlan group, List<Member> members, List<Obstacle> left
           Reasons.BLOCKED,
           Reasons.SYNC_FAILED,
           Reasons.WAITING_FOR_READINESS,
+          Reasons.WAITING_FOR_SLOT,
           Reasons.SYNCING,
           Reasons.DISABLED,
           Reasons.SYNCED);
@@ -111,9 +111,7 @@ public record Summary(GroupPlan group, List<Member> members, List<Obstacle> left
 
   /** A StatefulSet that a PVCSync names and that does not exist is most often a typing mistake. */
   public Optional<Obstacle> missing() {
-    return group.missing().isEmpty()
-            || group.obstacle().isPresent()
-            || !(source() instanceof PvcSyncSource)
+    return group.missing().isEmpty() || group.obstacle().isPresent() || !source().selectsByHand()
         ? Optional.empty()
         : Optional.of(
             Obstacle.noStatefulSets(

@@ -1,19 +1,25 @@
 package dev.pvcsync.run;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.pvcsync.api.StatefulSetRecreation;
+import dev.pvcsync.engine.Engine;
+import dev.pvcsync.engine.Slots;
 import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Name;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.report.Events;
 import dev.pvcsync.report.Metrics;
+import dev.pvcsync.report.MissingRights;
 import dev.pvcsync.report.Reporter;
 import dev.pvcsync.report.StatusWriter;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.work.WorkLoop;
 import java.time.Duration;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -38,22 +44,50 @@ public final class Controller {
    */
   public record Scope(List<String> namespaces, boolean druid, boolean namespaceLabels) {}
 
+  /**
+   * How much to do at once. Where several namespaces share the controller, one gets half of each.
+   *
+   * @param workers sources being synced
+   * @param held StatefulSets that are held or absent
+   */
+  public record Limits(int workers, int held, boolean shared) {
+    private int inNamespace(int all) {
+      return shared ? Math.max(1, all / 2) : all;
+    }
+  }
+
   private final ApiServer api;
+  private final Limits limits;
   private final Inventory inventory = new Inventory();
   private final Events events;
   private final StatusWriter statuses;
   private final Reconciler reconciler;
-  private final WorkLoop<SourceId> loop;
+  private final WorkLoop<SourceId> loop = new WorkLoop<>("sync", this::reconcile);
+  private final WorkLoop<Name> holds;
+  private final Slots slots;
   private volatile boolean watching;
   private volatile boolean working;
 
-  public Controller(ApiServer api, Metrics metrics) {
+  public Controller(ApiServer api, Metrics metrics, Limits limits) {
+    InstantSource clock = InstantSource.system();
+    Ticker ticker = Ticker.systemTicker();
+    MissingRights missing = new MissingRights();
     this.api = api;
-    this.events = new Events(api);
-    this.statuses = new StatusWriter(api, inventory.pvcSyncs());
+    this.limits = limits;
+    this.events = new Events(api, missing, clock);
+    this.statuses = new StatusWriter(api, inventory.pvcSyncs(), clock);
+    this.slots =
+        new Slots(inventory, limits.held, limits.inNamespace(limits.held), loop::addAfresh);
+    Engine engine =
+        Engine.of(
+            api,
+            inventory,
+            slots,
+            new Engine.Outlets(events, metrics, missing, loop::addAfresh),
+            ticker);
     this.reconciler =
-        new Reconciler(api, inventory, events, new Reporter(events, statuses, metrics), metrics);
-    this.loop = new WorkLoop<>("sync", reconciler::reconcile);
+        new Reconciler(inventory, engine, new Reporter(events, statuses, metrics, clock), ticker);
+    this.holds = new WorkLoop<>("hold", engine.resumer()::tend);
     metrics.gauge("queue_depth", "Sources that wait for a worker.", loop::depth);
     metrics.gauge(
         "leader", "1 on the replica that does the work, 0 on a standby.", () -> working ? 1 : 0);
@@ -65,7 +99,7 @@ public final class Controller {
 
   /** Fills the caches and returns once they are full. A standby does this too. */
   public void watch(Scope scope, Duration watchTimeout) {
-    Triggers triggers = new Triggers(inventory, loop);
+    Triggers triggers = new Triggers(inventory, loop, holds, slots);
     for (String namespace : scope.namespaces()) {
       Stream.of(Resource.PVC_SYNCS, Resource.RECORDS, Resource.STATEFUL_SETS, Resource.CLAIMS)
           .forEach(resource -> api.probe(resource, namespace));
@@ -86,12 +120,17 @@ public final class Controller {
     watching = true;
   }
 
-  public void work(int workers) {
+  public void work() {
     events.start();
     statuses.start();
-    loop.start(workers);
+    holds.start(limits.held, Name::namespace, limits.inNamespace(limits.held));
+    loop.start(limits.workers, SourceId::namespace, limits.inNamespace(limits.workers));
     working = true;
-    LOG.info("Syncing with {} workers", workers);
+    LOG.info("Syncing with {} workers", limits.workers);
+  }
+
+  private WorkLoop.Next reconcile(SourceId id) {
+    return reconciler.reconcile(id);
   }
 
   public boolean isReady() {
@@ -99,12 +138,12 @@ public final class Controller {
   }
 
   public boolean isAlive() {
-    return !loop.isStuck(STUCK_AFTER);
+    return !loop.isStuck(STUCK_AFTER) && !holds.isStuck(STUCK_AFTER);
   }
 
   /** Starts nothing new, and finishes the recreations in hand if that can be done in time. */
   public void stop(Duration grace) {
-    Instant deadline = Instant.now().plus(grace);
+    Stopwatch stopping = Stopwatch.createStarted();
     reconciler.startNothingNew();
     LOG.info("Stopping");
     if (!working) {
@@ -116,15 +155,16 @@ public final class Controller {
                 .records()
                 .all()
                 .noneMatch(record -> record.inFlight() && record.damage().isEmpty()),
-        deadline);
-    loop.stop(deadline);
+        grace);
+    loop.stop(grace.minus(stopping.elapsed()));
+    holds.stop(grace.minus(stopping.elapsed()));
     held()
         .forEach(
             record ->
                 LOG.warn(
                     "StatefulSet {} is still held; the next controller will finish it",
                     record.meta()));
-    waitUntil(() -> events.isIdle() && statuses.isIdle(), Instant.now().plus(LONGEST_FLUSH));
+    waitUntil(() -> events.isIdle() && statuses.isIdle(), LONGEST_FLUSH);
   }
 
   private Stream<RecordView> held() {
@@ -134,8 +174,9 @@ public final class Controller {
         .filter(record -> record.phase() == StatefulSetRecreation.Phase.HELD);
   }
 
-  private static void waitUntil(BooleanSupplier condition, Instant deadline) {
-    while (!condition.getAsBoolean() && Instant.now().isBefore(deadline)) {
+  private static void waitUntil(BooleanSupplier condition, Duration most) {
+    Stopwatch waited = Stopwatch.createStarted();
+    while (!condition.getAsBoolean() && waited.elapsed().compareTo(most) < 0) {
       Uninterruptibles.sleepUninterruptibly(TICK);
     }
   }

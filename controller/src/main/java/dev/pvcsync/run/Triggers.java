@@ -1,5 +1,7 @@
 package dev.pvcsync.run;
 
+import dev.pvcsync.engine.Slots;
+import dev.pvcsync.kube.Name;
 import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.NamespaceView;
 import dev.pvcsync.model.RecordView;
@@ -15,10 +17,14 @@ import org.jspecify.annotations.Nullable;
 final class Triggers {
   private final Inventory inventory;
   private final WorkLoop<SourceId> loop;
+  private final WorkLoop<Name> holds;
+  private final Slots slots;
 
-  Triggers(Inventory inventory, WorkLoop<SourceId> loop) {
+  Triggers(Inventory inventory, WorkLoop<SourceId> loop, WorkLoop<Name> holds, Slots slots) {
     this.inventory = inventory;
     this.loop = loop;
+    this.holds = holds;
+    this.slots = slots;
   }
 
   void statefulSet(@Nullable StatefulSetView before, @Nullable StatefulSetView after) {
@@ -55,15 +61,20 @@ final class Triggers {
         .forEach(
             source -> {
               loop.addAfresh(source.id());
+              inventory.recordsOf(source.id()).forEach(record -> holds.add(record.meta().key()));
               source.group(inventory.statefulSets()).members().forEach(this::wake);
             });
   }
 
   void record(@Nullable RecordView before, @Nullable RecordView after) {
+    if (before != null && before.holds() && (after == null || !after.holds())) {
+      slots.wakeNext();
+    }
     both(before, after)
         .forEach(
             record -> {
               loop.add(record.source());
+              holds.add(record.meta().key());
               Stream.concat(
                       inventory
                           .statefulSets()
@@ -96,9 +107,8 @@ final class Triggers {
 
   private void wake(StatefulSetView view) {
     inventory.sourcesOf(view).forEach(source -> loop.add(source.id()));
-    inventory.recordOf(view).ifPresent(record -> loop.add(record.source()));
-    if (view.held()) {
-      loop.add(SourceId.ofStatefulSet(view.meta()));
+    if (view.held() || inventory.recordOf(view).isPresent()) {
+      holds.add(view.meta().key());
     }
   }
 

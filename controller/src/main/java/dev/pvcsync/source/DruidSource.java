@@ -1,5 +1,6 @@
 package dev.pvcsync.source;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
@@ -35,7 +36,7 @@ public record DruidSource(
     boolean disabled,
     boolean operatorResizes,
     Map<String, Map<String, Wanted>> nodes)
-    implements Source {
+    implements TemplateSource {
 
   /** A template as the resource has it. */
   public record Wanted(Template template, Map<String, String> fixedFields) {}
@@ -98,8 +99,14 @@ public record DruidSource(
   }
 
   @Override
-  public Map<String, Overlay> overlays(StatefulSetView statefulSet) {
-    Map<String, Overlay> overlays = new TreeMap<>();
+  public String keeper() {
+    return id().kind() + " " + id().name();
+  }
+
+  /** Size stays the operator's job. */
+  @Override
+  public Map<String, Template> templates(StatefulSetView statefulSet) {
+    Map<String, Template> templates = new TreeMap<>();
     statefulSet
         .templates()
         .forEach(
@@ -108,21 +115,22 @@ public record DruidSource(
                     .map(Wanted::template)
                     .ifPresent(
                         wanted ->
-                            overlays.put(
+                            templates.put(
                                 name,
-                                Overlay.replacing(live, wanted.keys(), wanted.attributesClass()))));
-    return overlays;
+                                new Template(
+                                    wanted.keys(), live.storage(), wanted.attributesClass()))));
+    return templates;
+  }
+
+  @Override
+  public Map<String, Overlay> claimSpecs(StatefulSetView statefulSet) {
+    return Map.copyOf(
+        Maps.transformValues(
+            templates(statefulSet), wanted -> Overlay.ofSpec(Size.NONE, wanted.attributesClass())));
   }
 
   private Optional<Wanted> wanted(StatefulSetView statefulSet, String template) {
     return Optional.ofNullable(nodes.getOrDefault(statefulSet.name(), Map.of()).get(template));
-  }
-
-  @Override
-  public boolean dropsAttributesClass(StatefulSetView statefulSet, String template) {
-    return wanted(statefulSet, template)
-        .filter(wanted -> wanted.template().attributesClass().isEmpty())
-        .isPresent();
   }
 
   @Override

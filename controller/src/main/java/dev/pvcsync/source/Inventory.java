@@ -2,11 +2,14 @@ package dev.pvcsync.source;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
-import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.api.Strategy;
+import dev.pvcsync.kube.Abridgement;
 import dev.pvcsync.kube.Filter;
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Store;
 import dev.pvcsync.kube.View;
+import dev.pvcsync.model.Abridgements;
 import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.NamespaceView;
 import dev.pvcsync.model.RecordView;
@@ -17,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -24,18 +28,23 @@ import java.util.stream.Stream;
  */
 public final class Inventory {
   private final Store<StatefulSetView> statefulSets =
-      store(Resource.STATEFUL_SETS, StatefulSetView::of);
-  private final Store<ClaimView> claims = store(Resource.CLAIMS, ClaimView::of);
-  private final Store<PvcSyncSource> pvcSyncs = store(Resource.PVC_SYNCS, PvcSyncSource::of);
-  private final Store<RecordView> records = store(Resource.RECORDS, RecordView::of);
+      store(Resource.STATEFUL_SETS, StatefulSetView::of, Abridgements.STATEFUL_SET);
+  private final Store<ClaimView> claims = store(Resource.CLAIMS, ClaimView::of, Abridgements.CLAIM);
+  private final Store<PvcSyncSource> pvcSyncs =
+      store(Resource.PVC_SYNCS, PvcSyncSource::of, Abridgements.SOURCE);
+  private final Store<RecordView> records =
+      store(Resource.RECORDS, RecordView::of, Abridgement.NEVER);
   private final Store<DruidSource> druids =
-      new Store<>(new Store.Query<>(Resource.DRUIDS, Filter.NONE, DruidSource::of, true));
+      new Store<>(
+          new Store.Query<>(
+              Resource.DRUIDS, Filter.NONE, DruidSource::of, true, Abridgements.SOURCE));
   private final Store<NamespaceView> enabledNamespaces =
       new Store<>(
           new Store.Query<>(Resource.NAMESPACES, NamespaceView.ENABLED, NamespaceView::of, true));
 
-  private static <T extends View> Store<T> store(Resource resource, Function<JsonObject, T> view) {
-    return new Store<>(new Store.Query<>(resource, Filter.NONE, view, false));
+  private static <T extends View> Store<T> store(
+      Resource resource, Function<JsonObject, T> view, Abridgement abridgement) {
+    return new Store<>(new Store.Query<>(resource, Filter.NONE, view, false, abridgement));
   }
 
   public Store<StatefulSetView> statefulSets() {
@@ -67,34 +76,46 @@ public final class Inventory {
         .allMatch(Store::hasSynced);
   }
 
-  public Optional<Source> source(SourceId id) {
-    if (id.resource().equals(Resource.STATEFUL_SETS)) {
-      return statefulSets
-          .get(id.namespace(), id.name())
-          .flatMap(this::templateSource)
-          .filter(RequestSource.class::isInstance);
-    }
-    return (id.resource().equals(Resource.DRUIDS) ? druids : pvcSyncs)
-        .get(id.namespace(), id.name())
-        .map(Source.class::cast);
+  /** The weight of some of the bulky objects that are at hand whole. */
+  public long wholeWeight(Predicate<Meta> counted) {
+    return Stream.of(statefulSets, claims, pvcSyncs, druids)
+        .mapToLong(store -> store.wholeWeight(counted))
+        .sum();
   }
 
-  /** A source as the API server has it now. */
-  public Optional<Source> refresh(ApiServer api, Source source) {
-    if (!(source instanceof RequestSource)) {
-      (source instanceof DruidSource ? druids : pvcSyncs).refresh(api, source.meta());
-    }
-    return source(source.id());
+  /** Whether any view that a StatefulSet's templates are planned from is abridged. */
+  public boolean isAbridged(Source source, StatefulSetView statefulSet) {
+    return statefulSets.omitted(statefulSet) > 0
+        || Stream.concat(Stream.of(source), templateSource(statefulSet).stream())
+            .anyMatch(
+                each -> storeOf(each.id()).filter(store -> store.omitted(each) > 0).isPresent());
+  }
+
+  /** Where a source is kept, unless it is a StatefulSet. */
+  public Optional<Store<? extends Source>> storeOf(SourceId id) {
+    return Optional.ofNullable(
+        Map.<Resource, Store<? extends Source>>of(
+                Resource.PVC_SYNCS, pvcSyncs, Resource.DRUIDS, druids)
+            .get(id.resource()));
+  }
+
+  public Optional<Source> source(SourceId id) {
+    Optional<Store<? extends Source>> store = storeOf(id);
+    return (store.isPresent()
+            ? store.get().get(id.namespace(), id.name())
+            : statefulSets.get(id.namespace(), id.name()).flatMap(this::templateSource))
+        .map(Source.class::cast)
+        .filter(source -> source.id().equals(id));
   }
 
   /** The source that says all that a StatefulSet's templates carry, if it has one. */
-  public Optional<Source> templateSource(StatefulSetView statefulSet) {
+  public Optional<TemplateSource> templateSource(StatefulSetView statefulSet) {
     String namespace = statefulSet.meta().namespace();
     if (statefulSet.ownedByDruid()) {
       return druids.tagged(namespace, statefulSet.name()).stream()
           .filter(druid -> druid.selects(statefulSet))
           .findFirst()
-          .map(Source.class::cast);
+          .map(TemplateSource.class::cast);
     }
     String label = statefulSet.labels().getOrDefault(Names.ENABLED, "");
     boolean optedIn =
@@ -110,6 +131,17 @@ public final class Inventory {
         .filter(source -> source.selects(statefulSet))
         .sorted(PvcSyncSource.OLDEST_FIRST)
         .toList();
+  }
+
+  /**
+   * The PVCSync that has the claims. One that insists on recreating kept templates does not count.
+   */
+  public Optional<PvcSyncSource> overlayOf(StatefulSetView statefulSet) {
+    return pvcSyncsOf(statefulSet).stream()
+        .filter(
+            overlay ->
+                overlay.strategy() != Strategy.RECREATE || templateSource(statefulSet).isEmpty())
+        .findFirst();
   }
 
   public List<Source> sourcesOf(StatefulSetView statefulSet) {

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -121,6 +122,17 @@ public record PvcSyncSource(
   }
 
   @Override
+  public <T> T match(
+      Function<TemplateSource, T> ofTemplates, Function<PvcSyncSource, T> ofOverlay) {
+    return ofOverlay.apply(this);
+  }
+
+  @Override
+  public boolean selectsByHand() {
+    return true;
+  }
+
+  /** What it lays over each of a StatefulSet's live templates, by template name. */
   public Map<String, Overlay> overlays(StatefulSetView statefulSet) {
     return Maps.filterKeys(templates, statefulSet.templates()::containsKey);
   }

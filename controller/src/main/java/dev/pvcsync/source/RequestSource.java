@@ -2,6 +2,7 @@ package dev.pvcsync.source;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Store;
@@ -10,17 +11,17 @@ import dev.pvcsync.model.Keys;
 import dev.pvcsync.model.Overlay;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.model.Template;
 import dev.pvcsync.model.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 
 /**
  * A StatefulSet that is opted in to the webhook. It asks for the edit that the webhook deferred, or
  * else for the templates that it has.
  */
-public record RequestSource(StatefulSetView statefulSet) implements Source {
+public record RequestSource(StatefulSetView statefulSet) implements TemplateSource {
   @Override
   public Meta meta() {
     return statefulSet.meta();
@@ -53,15 +54,20 @@ public record RequestSource(StatefulSetView statefulSet) implements Source {
   }
 
   @Override
-  public Map<String, Overlay> overlays(StatefulSetView live) {
-    Map<String, Overlay> overlays = new TreeMap<>();
-    requested(live)
-        .orElse(Map.of())
-        .forEach(
-            (name, keys) ->
-                overlays.put(
-                    name, Overlay.replacing(requireNonNull(live.templates().get(name)), keys, "")));
-    return overlays;
+  public String keeper() {
+    return "its own manifest (" + Names.ENABLED + ")";
+  }
+
+  @Override
+  public Map<String, Template> templates(StatefulSetView live) {
+    return Maps.transformEntries(
+        requested(live).orElse(Map.of()),
+        (name, keys) -> Overlay.NONE.applySpec(requireNonNull(live.templates().get(name)), requireNonNull(keys)));
+  }
+
+  @Override
+  public Map<String, Overlay> claimSpecs(StatefulSetView live) {
+    return Map.of();
   }
 
   @Override

@@ -2,18 +2,20 @@ package dev.pvcsync.source;
 
 import dev.pvcsync.kube.Store;
 import dev.pvcsync.kube.View;
-import dev.pvcsync.model.Overlay;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Function;
 
-/** A resource that says what the claim templates of a group of StatefulSets should carry. */
-public sealed interface Source extends View permits PvcSyncSource, DruidSource, RequestSource {
+/**
+ * A resource that says what the claim templates of a group of StatefulSets should carry: all of it,
+ * as a {@link TemplateSource} does, or an overlay, as a {@link PvcSyncSource} does.
+ */
+public sealed interface Source extends View permits TemplateSource, PvcSyncSource {
   SourceId id();
 
   /** Counts changes of the spec. */
@@ -25,21 +27,16 @@ public sealed interface Source extends View permits PvcSyncSource, DruidSource, 
 
   Group group(Store<StatefulSetView> statefulSets);
 
-  /** What this source lays over each of a StatefulSet's live templates, by template name. */
-  Map<String, Overlay> overlays(StatefulSetView statefulSet);
+  /** Applies the function for this source's kind. */
+  <T> T match(Function<TemplateSource, T> ofTemplates, Function<PvcSyncSource, T> ofOverlay);
 
   /** What is wrong with this source itself, with the remedy. */
   default Optional<String> fault(Group group) {
     return Optional.empty();
   }
 
-  /** What this source asks of a StatefulSet that pvc-sync cannot give. */
-  default Optional<String> caveat(StatefulSetView statefulSet) {
-    return Optional.empty();
-  }
-
-  /** Whether this source wants a template to have no attributes class. */
-  default boolean dropsAttributesClass(StatefulSetView statefulSet, String template) {
+  /** Whether a person chose its StatefulSets, so that one that does not exist is a mistake. */
+  default boolean selectsByHand() {
     return false;
   }
 

@@ -1,7 +1,6 @@
 package dev.pvcsync.webhook;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import com.google.gson.JsonElement;
@@ -13,7 +12,7 @@ import dev.pvcsync.model.Appliers;
 import dev.pvcsync.model.Key;
 import dev.pvcsync.model.Keys;
 import dev.pvcsync.model.Manifests;
-import dev.pvcsync.model.Overlay;
+import dev.pvcsync.model.Size;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.plan.KeyRules;
@@ -95,15 +94,12 @@ final class Deferral {
   }
 
   private static Optional<String> fault(StatefulSetView live, Map<String, Map<Key, String>> asked) {
-    return live.templates().entrySet().stream()
+    return asked.entrySet().stream()
         .flatMap(
             entry ->
                 KeyRules.checkManifest(
-                    entry.getKey(),
-                    entry.getValue(),
-                    Overlay.replacing(
-                        entry.getValue(), requireNonNull(asked.get(entry.getKey())), ""),
-                    live.selectorLabels())
+                    entry.getKey(), live, new Template(entry.getValue(), Size.NONE, ""))
+                    .map(fault -> "Template " + entry.getKey() + ": " + fault)
                     .stream())
         .findFirst();
   }

@@ -3,10 +3,9 @@ package dev.pvcsync.work;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.pvcsync.kube.Backoff;
 import io.kubernetes.client.extended.workqueue.DefaultWorkQueue;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +16,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 
@@ -27,8 +27,8 @@ import org.apache.logging.log4j.Logger;
  */
 public final class WorkLoop<K> {
   private static final Logger LOG = LogManager.getLogger(WorkLoop.class);
-  private static final Duration FIRST_BACKOFF = Duration.ofMillis(100);
-  private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
+  private static final Backoff BACKOFF =
+      new Backoff(Duration.ofMillis(100), Duration.ofSeconds(30));
   private static final Duration LONGEST_REST = Duration.ofSeconds(5);
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final Duration REMINDER = Duration.ofMinutes(30);
@@ -53,6 +53,7 @@ public final class WorkLoop<K> {
   private final Map<K, Stopwatch> running = new ConcurrentHashMap<>();
   private final List<Thread> workers = new CopyOnWriteArrayList<>();
   private final ScheduledThreadPoolExecutor timer;
+  private volatile IntSupplier parked = () -> 0;
 
   public WorkLoop(String name, Function<K, Next> work) {
     this.name = name;
@@ -77,25 +78,31 @@ public final class WorkLoop<K> {
   }
 
   public void start(int count) {
+    start(count, key -> "", count);
+  }
+
+  /** Starts workers, of which the keys of one lane may take only some. */
+  public void start(int count, Function<K, String> laneOf, int mostInLane) {
+    Lanes<K> lanes = new Lanes<>(laneOf, mostInLane);
+    parked = lanes::parked;
     ThreadFactory factory = daemons(name);
     for (int i = 0; i < count; i++) {
-      Thread worker = factory.newThread(this::serve);
+      Thread worker = factory.newThread(() -> serve(lanes));
       workers.add(worker);
       worker.start();
     }
   }
 
   /** Takes no new key, and waits for those in hand. */
-  public void stop(Instant deadline) {
+  public void stop(Duration grace) {
     queue.shutDown();
+    Stopwatch waited = Stopwatch.createStarted();
     workers.forEach(
-        worker ->
-            Uninterruptibles.joinUninterruptibly(
-                worker, Duration.between(Instant.now(), deadline)));
+        worker -> Uninterruptibles.joinUninterruptibly(worker, grace.minus(waited.elapsed())));
   }
 
   public int depth() {
-    return queue.length();
+    return queue.length() + parked.getAsInt();
   }
 
   /** Whether a worker has died, or has been on one key for longer than the limit. */
@@ -105,10 +112,13 @@ public final class WorkLoop<K> {
         || running.values().stream().anyMatch(watch -> watch.elapsed().compareTo(limit) > 0);
   }
 
-  private void serve() {
+  private void serve(Lanes<K> lanes) {
     try {
       for (K key = queue.get(); key != null && !queue.isShuttingDown(); key = queue.get()) {
-        process(key);
+        if (lanes.enter(key)) {
+          process(key);
+          lanes.leave(key).ifPresent(queue::add);
+        }
         queue.done(key);
       }
     } catch (InterruptedException e) {
@@ -128,15 +138,10 @@ public final class WorkLoop<K> {
     switch (next) {
       case NEVER -> Optional.ofNullable(alarms.remove(key)).ifPresent(alarm -> alarm.cancel(false));
       case REMIND -> wake(key, REMINDER);
-      case BACK_OFF -> retry(key, last.failures + 1, backoff(last.failures));
+      case BACK_OFF -> retry(key, last.failures + 1, BACKOFF.after(last.failures));
       case POLL -> retry(key, last.failures, POLL);
       case NOW -> queue.add(key);
     }
-  }
-
-  static Duration backoff(int earlierFailures) {
-    return Collections.min(
-        List.of(FIRST_BACKOFF.multipliedBy(1L << Math.min(earlierFailures, 20)), LONGEST_BACKOFF));
   }
 
   private Next attempt(K key) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.StatefulSetRecreation;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -79,11 +80,14 @@ class ModelTest {
             "status",
             Json.of("phase", "Held"),
             "spec",
-            change.toSpec(new StatefulSetRecreation.Source("PVCSync", "sync", "uid"), live, 2));
+            change.toSpec(
+                new StatefulSetRecreation.Source("PVCSync", "sync", "uid"),
+                SavedStatefulSet.of(live),
+                Meta.of(live),
+                2));
 
     RecordView record = RecordView.of(Json.parse(stored.toString()));
-    JsonObject body =
-        Manifests.changed(record.saved().json(), record.meta(), record.change().orElseThrow());
+    JsonObject body = record.saved().changed(record.meta(), record.change().orElseThrow());
 
     assertThat(record.change()).contains(change);
     assertThat(Json.at(body, "spec", "template"))

@@ -3,8 +3,8 @@ package dev.pvcsync.work;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.pvcsync.kube.Backoff;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,7 +16,10 @@ import org.junit.jupiter.api.Test;
 class WorkLoopTest {
   @Test
   void backoffGrowsToALimitAndNeverWrapsAround() {
-    List<Duration> delays = IntStream.range(0, 200).mapToObj(WorkLoop::backoff).toList();
+    List<Duration> delays =
+        IntStream.range(0, 200)
+            .mapToObj(new Backoff(Duration.ofMillis(100), Duration.ofSeconds(30))::after)
+            .toList();
 
     assertThat(delays)
         .isSorted()
@@ -43,7 +46,7 @@ class WorkLoopTest {
     loop.start(2);
 
     assertThat(retried.await(2, TimeUnit.MINUTES)).isTrue();
-    loop.stop(Instant.now().plusSeconds(60));
+    loop.stop(Duration.ofSeconds(60));
   }
 
   @Test
@@ -67,7 +70,35 @@ class WorkLoopTest {
     assertThat(loop.isStuck(Duration.ZERO)).isTrue();
     assertThat(loop.isStuck(Duration.ofHours(1))).isFalse();
     leave.countDown();
-    loop.stop(Instant.now().plusSeconds(60));
+    loop.stop(Duration.ofSeconds(60));
     assertThat(loop.isStuck(Duration.ZERO)).isFalse();
+  }
+
+  @Test
+  void oneLaneLeavesWorkersForTheOthersAndLosesNoKey() throws InterruptedException {
+    CountDownLatch hanging = new CountDownLatch(1);
+    CountDownLatch other = new CountDownLatch(1);
+    CountDownLatch all = new CountDownLatch(17);
+    WorkLoop<String> loop =
+        new WorkLoop<>(
+            "test",
+            key -> {
+              if (key.startsWith("a")) {
+                Uninterruptibles.awaitUninterruptibly(hanging);
+              } else {
+                other.countDown();
+              }
+              all.countDown();
+              return WorkLoop.Next.NEVER;
+            });
+    IntStream.range(0, 16).forEach(i -> loop.add("a" + i));
+    loop.add("b");
+
+    loop.start(4, key -> key.substring(0, 1), 2);
+
+    assertThat(other.await(2, TimeUnit.MINUTES)).isTrue();
+    hanging.countDown();
+    assertThat(all.await(2, TimeUnit.MINUTES)).isTrue();
+    loop.stop(Duration.ofSeconds(60));
   }
 }

@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e;
 
+import dev.pvcsync.protocol.Driver.Process;
+
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -45,7 +45,9 @@ public sealed interface ControlPlane extends AutoCloseable
   /** Starts it again. {@code throttled} keeps Kubernetes' default of 20 requests a second. */
   void startControllerManager(boolean throttled);
 
-  /** Starts it again with every controller as the kubeconfig's user, and speaking JSON. */
+  void startControllerManagerWithoutCollector();
+
+/** Starts it again with every controller as the kubeconfig's user, and speaking JSON. */
   void startControllerManager(Path kubeconfig);
 
   /** A kubeconfig with the controller manager's usual name, and the rights of all controllers. */

@@ -1,5 +1,9 @@
 package dev.pvcsync.e2e;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonNull;
+import com.google.gson.JsonObject;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
@@ -28,7 +32,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Watches a whole cluster for anything that breaks pvc-sync's promises, namespace by namespace. */
+/**
+ * Watches a whole cluster for anything that breaks pvc-sync's promises, namespace by namespace. It
+ * reads objects with Gson alone, so as not to share a blind spot with the product.
+ */
 public final class Invariants {
   private static final List<String> NEVER_OURS =
       List.of(
@@ -99,18 +106,21 @@ public final class Invariants {
               Resource.STATEFUL_SETS,
               namespace,
               Filter.NONE,
-              json ->
-                  Optional.of(StatefulSetView.of(json))
-                      .filter(StatefulSetView::held)
-                      .ifPresent(view -> left.add("hold on " + view.meta())));
+              json -> {
+                if (at(json, "metadata", "finalizers").toString().contains("pvcsync.dev/hold")) {
+                  left.add("hold on " + at(json, "metadata", "name"));
+                }
+              });
           api.list(
               Resource.RECORDS,
               namespace,
               Filter.NONE,
-              json ->
-                  Optional.of(RecordView.of(json))
-                      .filter(RecordView::inFlight)
-                      .ifPresent(view -> left.add(view.phase() + " record " + view.meta())));
+              json -> {
+                String phase = at(json, "status", "phase").getAsString();
+                if (!phase.equals("Finished") && !phase.equals("Failed")) {
+                  left.add(phase + " record " + at(json, "metadata", "name"));
+                }
+              });
           failOn(left);
         });
     failOn(violations(namespace));
@@ -141,7 +151,7 @@ public final class Invariants {
   private void deletion(String noun, @Nullable Observed before, @Nullable Observed after) {
     if (before != null
         && (after == null
-            || Manifests.isTerminating(after.json())
+            || !at(after.json(), "metadata", "deletionTimestamp").isJsonNull()
             || !after.meta().uid().equals(before.meta().uid()))) {
       report(
           before.meta(),
@@ -150,25 +160,33 @@ public final class Invariants {
   }
 
   private void lostKeys(Observed before, Observed after) {
-    Map<Key, String> old = Template.read(before.json()).keys();
-    Keys.differing(old, Template.read(after.json()).keys()).stream()
-        .filter(
-            key ->
-                old.containsKey(key)
-                    && (key.equals(Key.label("app"))
-                        || NEVER_OURS.stream().anyMatch(key.name()::startsWith)))
-        .forEach(key -> report(before.meta(), "claim " + before.meta().name() + " lost " + key));
+    for (String kind : List.of("annotation", "label")) {
+      if (at(before.json(), "metadata", kind + "s") instanceof JsonObject old) {
+        old.keySet().stream()
+            .filter(key -> (kind + " " + key).equals("label app") || NEVER_OURS.stream().anyMatch(key::startsWith))
+            .filter(key -> !old.get(key).equals(at(after.json(), "metadata", kind + "s", key)))
+            .forEach(key -> report(before.meta(), "claim %s lost %s \"%s\"".formatted(before.meta().name(), kind, key)));
+      }
+    }
   }
 
   private void podTemplate(Observed now) {
     Observed last = lastStatefulSets.put(now.meta().toString(), now);
     if (last != null
         && !last.meta().uid().equals(now.meta().uid())
-        && !Json.at(last.json(), "spec", "template")
-            .equals(Json.at(now.json(), "spec", "template"))) {
+        && !at(last.json(), "spec", "template")
+            .equals(at(now.json(), "spec", "template"))) {
       report(
           now.meta(), "StatefulSet " + now.meta().name() + " came back with another pod template");
     }
+  }
+
+  private static JsonElement at(JsonElement json, String... path) {
+    JsonElement found = json;
+    for (String field : path) {
+      found = found instanceof JsonObject object && object.has(field) ? object.get(field) : JsonNull.INSTANCE;
+    }
+    return found;
   }
 
   private void report(Meta where, String violation) {

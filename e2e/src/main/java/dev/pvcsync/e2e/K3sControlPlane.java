@@ -90,7 +90,12 @@ public final class K3sControlPlane implements ControlPlane {
   }
 
   @Override
-  public void startControllerManager(Path kubeconfig) {
+  public void startControllerManagerWithoutCollector() {
+ throw oneProcess();
+}
+
+@Override
+public void startControllerManager(Path kubeconfig) {
     throw oneProcess();
   }
 

@@ -44,7 +44,8 @@ final class LocalControlPlane implements ControlPlane {
             Command.of(
                     Tools.find("etcd"),
                     "--data-dir=" + folder.resolve("etcd"),
-                    "--listen-client-urls=" + etcdUrl,
+                    "--quota-backend-bytes=" + (8L << 30),
+"--listen-client-urls=" + etcdUrl,
                     "--advertise-client-urls=" + etcdUrl,
                     "--listen-peer-urls=" + peerUrl,
                     "--initial-advertise-peer-urls=" + peerUrl,
@@ -81,7 +82,7 @@ final class LocalControlPlane implements ControlPlane {
                     "--audit-log-path=" + folder.resolve("audit.log"),
                     "--audit-log-maxsize=2000")
                 .with(flags)
-                .env("GOGC", 400));
+                .env("GOGC", 400).env("GOMEMLIMIT", "5GiB"));
     Path admin = Repo.write(folder.resolve("probe.kubeconfig"), kubeconfig());
     daemon.await(
         "kube-apiserver",
@@ -136,6 +137,11 @@ final class LocalControlPlane implements ControlPlane {
   }
 
   @Override
+  public void startControllerManagerWithoutCollector() {
+    startControllerManager(Repo.write(folder.resolve("all.kubeconfig"), controllerManagerKubeconfig()), false, "--controllers=-garbagecollector");
+  }
+
+  @Override
   public void startControllerManager(Path kubeconfig) {
     startControllerManager(kubeconfig, false, "--kube-api-content-type=application/json");
   }
@@ -150,7 +156,7 @@ final class LocalControlPlane implements ControlPlane {
                 flag,
                 "--controllers=" + CONTROLLERS,
                 "--flex-volume-plugin-dir=" + folder.resolve("flex"))
-            .env("GOGC", 400);
+            .env("GOGC", 400).env("GOMEMLIMIT", "5GiB");
     controllerManager =
         new Daemon(
             "kube-controller-manager",

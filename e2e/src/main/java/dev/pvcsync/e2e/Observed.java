@@ -24,6 +24,7 @@ public record Observed(Meta meta, JsonObject json) implements View {
 
   private static Observed of(JsonObject json) {
     Json.object(json, "metadata").remove("managedFields");
+ Json.object(json, "metadata", "annotations").keySet().removeIf(key -> key.startsWith(Bulk.PREFIX));
     return new Observed(Meta.of(json), json);
   }
 }

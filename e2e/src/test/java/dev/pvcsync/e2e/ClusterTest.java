@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e;
 
+import java.time.Instant;
+
 import static dev.pvcsync.e2e.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -70,17 +72,17 @@ abstract class ClusterTest {
 
   /** Checks that the controller sends no more requests about the namespace, events aside. */
   final void assertQuiet() {
-    Supplier<List<String>> requests =
-        () ->
-            box.requests().stream()
-                .filter(
-                    entry -> !entry.resource().equals("events") && !entry.verb().equals("watch"))
-                .map(AuditEntry::toString)
-                .toList();
-    eventually(
+    Instant asked = Instant.now();
+    Waiting.until(
+        "the controller to come to rest in " + box.namespace(),
         () -> {
-          List<String> before = requests.get();
-          Waiting.steadily(() -> assertThat(requests.get()).isEqualTo(before));
+          Instant now = Instant.now();
+          return now.isAfter(asked.plusSeconds(1))
+              && Quiet.isReached(
+                  box.requests().stream()
+                      .filter(entry -> !entry.resource().equals("events") && !entry.verb().equals("watch"))
+                      .toList(),
+                  now);
         });
   }
 

@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e;
 
+import dev.pvcsync.protocol.Step.Write;
+
 import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;

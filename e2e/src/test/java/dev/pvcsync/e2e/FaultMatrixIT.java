@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e;
 
+import dev.pvcsync.protocol.Step.Write;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pvcsync.kube.Resource;

@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e;
 
+import dev.pvcsync.model.SavedStatefulSet;
+
 import static dev.pvcsync.e2e.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -249,7 +251,7 @@ class HoldIT extends ClusterTest {
             switch (action) {
               case "replace" ->
                   box.kubectl("replace", "-f", "-")
-                      .input(Manifests.unchanged(box.statefulSet("db"), box.meta("db")));
+                      .input(SavedStatefulSet.of(box.statefulSet("db")).unchanged(box.meta("db")));
               case "set image" -> box.kubectl("set", "image", "statefulset/db", "main=database:2");
               default -> release.helm("uninstall", "db", "--debug");
             };

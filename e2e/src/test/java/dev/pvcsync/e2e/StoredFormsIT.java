@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e;
 
+import dev.pvcsync.model.SavedStatefulSet;
+
 import static dev.pvcsync.e2e.Waiting.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -32,9 +34,7 @@ class StoredFormsIT extends ClusterTest {
   private static final JsonObject ANNOTATIONS = Sandbox.yaml(fixture("annotations.yaml"));
 
   private final JsonObject saved =
-      Manifests.unchanged(
-          Json.parse(Json.string(Sandbox.yaml(fixture("record.yaml")), "spec", "statefulSet")),
-          box.meta("db"));
+      SavedStatefulSet.of(Json.parse(Json.string(Sandbox.yaml(fixture("record.yaml")), "spec", "statefulSet"))).unchanged(box.meta("db"));
   private final Steps steps = new Steps(box);
 
   @ParameterizedTest
@@ -78,11 +78,21 @@ class StoredFormsIT extends ClusterTest {
         .anyMatch(entry -> Json.string(entry, "manager").equals("original"));
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"Recorded", "Abandoned"})
-  void whatSomeoneElseDeletedIsLetGo(String phase) {
+  @Test
+  @Tag("slow")
+  void aDeleteThatARecordedRecordCannotVouchForIsTakenForOurs() {
+    store("Recorded", deployHeld());
+    AS_CONTROLLER.delete(Resource.STATEFUL_SETS, box.meta("db"), new JsonObject());
+
+    resume();
+
+    assertChanged();
+  }
+
+  @Test
+  void whatSomeoneElseDeletedIsLetGo() {
     excuse("was deleted");
-    store(phase, deployHeld());
+    store("Abandoned", deployHeld());
     AS_CONTROLLER.delete(Resource.STATEFUL_SETS, box.meta("db"), new JsonObject());
 
     resume();

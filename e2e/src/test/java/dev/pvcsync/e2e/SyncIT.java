@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e;
 
+import dev.pvcsync.model.SavedStatefulSet;
+
 import static dev.pvcsync.e2e.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
@@ -115,7 +117,7 @@ class SyncIT extends ClusterTest {
                 assertThat(Json.at(after, "metadata", field))
                     .isEqualTo(Json.at(before, "metadata", field)));
     assertThat(Manifests.managers(after))
-        .containsAll(Manifests.managers(Manifests.portable(before)))
+        .containsAll(SavedStatefulSet.of(before).managers())
         .noneMatch(Manifests::isOurs);
   }
 

@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e.bench;
 
+import dev.pvcsync.e2e.Bulk;
+
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonObject;
@@ -30,7 +32,8 @@ import java.util.stream.Stream;
 
 /** What {@code e2e/bench} runs, and what its parts share. */
 public final class Bench {
-  private static final List<String> USUAL = List.of("footprint", "latency", "scale");
+  private static final List<String> USUAL = List.of("footprint", "latency", "containment", "scale");
+ private static final Map<String, Bulk> BULKY = Map.of("many-keys", Bulk.MANY_KEYS, "large-values", Bulk.ONE_LARGE_VALUE);
   private static final String CROWDED = "crowded";
   private static final int PARALLEL = 16;
   private static final double IDLE_CORES = 0.3;
@@ -63,10 +66,11 @@ public final class Bench {
 
   public static void main(String[] args) {
     List<String> parts = args.length == 0 ? USUAL : List.of(args);
-    if (!USUAL.containsAll(parts) && !parts.equals(List.of(CROWDED))) {
+    if (!USUAL.containsAll(parts) && !parts.equals(List.of(CROWDED)) && !(parts.size() == 1 && BULKY.containsKey(parts.get(0)))) {
       System.err.println(
-          "Usage: e2e/bench [footprint] [latency] [scale]\n"
-              + "       e2e/bench crowded    # scale, with everything in one namespace");
+          "Usage: e2e/bench [footprint] [latency] [containment] [scale]\n"
+              + "       e2e/bench crowded    # scale, with everything in one namespace\n"
+ + "       e2e/bench many-keys | large-values    # memory, beside bulky claims");
       System.exit(2);
     }
     System.setProperty("pvcsync.patience", "900");
@@ -80,6 +84,10 @@ public final class Bench {
           if (parts.contains("latency")) {
             new Latency(bench).run();
           }
+          if (parts.contains("containment")) {
+            new Containment(bench).hangingAdmission();
+          }
+          Optional.ofNullable(BULKY.get(parts.get(0))).ifPresent(new Containment(bench)::bulkyClaims);
           if (parts.contains("scale") || parts.contains(CROWDED)) {
             new Scale(bench, parts.contains(CROWDED) ? 1000 : 10).run();
           }

@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e.bench;
 
+import dev.pvcsync.model.SavedStatefulSet;
+
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Stopwatch;
@@ -118,7 +120,7 @@ final class Contender {
   }
 
   private static JsonObject changed(JsonObject live, String value) {
-    JsonObject body = Manifests.unchanged(live, Meta.of(live));
+    JsonObject body = SavedStatefulSet.of(live).unchanged( Meta.of(live));
     Keys.write(
         Map.of(Key.annotation("a"), value), Json.object(Template.listIn(body).get(0), "metadata"));
     return body;

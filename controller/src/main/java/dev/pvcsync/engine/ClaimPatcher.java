@@ -1,0 +1,170 @@
+package dev.pvcsync.engine;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.kube.ApiFailure;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.kube.Store;
+import dev.pvcsync.model.ClaimView;
+import dev.pvcsync.model.Obstacle;
+import dev.pvcsync.model.Text;
+import dev.pvcsync.plan.ClaimPatch;
+import dev.pvcsync.report.Events;
+import dev.pvcsync.report.Metrics;
+import dev.pvcsync.report.Subject;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+
+/** Patches claims in parallel. One that fails does not stop the others. */
+public final class ClaimPatcher {
+  /** Per call, so that a large sync does not queue a small one behind it. */
+  private static final int PARALLEL = 16;
+
+  private static final int QUICK_ATTEMPTS = 3;
+  private static final Duration QUICK_PAUSE = Duration.ofMillis(50);
+
+  /** The state of the claims' StatefulSet. */
+  public enum Pace {
+    /** Every second counts, and the garbage collector is writing to the same claims. */
+    HELD,
+    AT_REST
+  }
+
+  /** The patches that were made, and why others were not. */
+  public record Result(List<ClaimPatch> patched, Optional<Obstacle> failure) {}
+
+  private record Attempt(ClaimPatch patch, boolean patched, Optional<String> failure) {}
+
+  private final ApiServer api;
+  private final Store<ClaimView> claims;
+  private final Events events;
+  private final Metrics metrics;
+  private final ExecutorService threads;
+
+  public ClaimPatcher(
+      ApiServer api,
+      Store<ClaimView> claims,
+      Events events,
+      Metrics metrics,
+      ExecutorService threads) {
+    this.api = api;
+    this.claims = claims;
+    this.events = events;
+    this.metrics = metrics;
+    this.threads = threads;
+  }
+
+  /** Gives up on the rest once no patch has succeeded for a while. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Each comes back through the completion service.
+  public Result patch(Subject source, List<ClaimPatch> patches, Pace pace) {
+    Duration patience = Duration.ofSeconds(pace == Pace.HELD ? 3 : 30);
+    CompletionService<Attempt> completions = new ExecutorCompletionService<>(threads);
+    List<Attempt> outcomes = new ArrayList<>();
+    Stopwatch sinceSuccess = Stopwatch.createStarted();
+    int sent = 0;
+    while (outcomes.size() < patches.size() && sinceSuccess.elapsed().compareTo(patience) < 0) {
+      while (sent < patches.size() && sent - outcomes.size() < PARALLEL) {
+        ClaimPatch next = patches.get(sent++);
+        completions.submit(() -> attempt(next, pace));
+      }
+      poll(completions, patience.minus(sinceSuccess.elapsed()))
+          .map(Futures::getUnchecked)
+          .ifPresent(
+              outcome -> {
+                outcomes.add(outcome);
+                if (outcome.patched) {
+                  sinceSuccess.reset().start();
+                }
+              });
+    }
+    List<ClaimPatch> patched =
+        outcomes.stream().filter(Attempt::patched).map(Attempt::patch).toList();
+    if (!patched.isEmpty()) {
+      events.normal(
+          source, Reasons.CLAIMS_UPDATED, "Patched %s.".formatted(ClaimPatch.describe(patched)));
+    }
+    return new Result(patched, failure(outcomes, patches.size() - outcomes.size()));
+  }
+
+  /** Puts an event on each patched claim. There can be thousands, so this waits for a lull. */
+  public void announce(Subject source, List<ClaimPatch> patched) {
+    for (ClaimPatch patch : patched) {
+      events.normal(
+          new Subject(Resource.CLAIMS, patch.claim().meta()),
+          Reasons.CLAIMS_UPDATED,
+          "Updated %s for %s %s."
+              .formatted(
+                  Text.some(patch.differences()), source.resource().kind(), source.meta().name()));
+    }
+  }
+
+  private Attempt attempt(ClaimPatch patch, Pace pace) {
+    Meta meta = patch.claim().meta();
+    for (int attempt = 1; ; attempt++) {
+      try {
+        Optional<String> undone =
+            patch.undoneIn(
+                claims
+                    .saw(api.patch(Resource.CLAIMS, meta, patch.toMergePatch(pace == Pace.AT_REST)))
+                    .content());
+        if (undone.isEmpty()) {
+          metrics.claimPatched();
+        }
+        return new Attempt(patch, undone.isEmpty(), undone);
+      } catch (ApiFailure e) {
+        // The claim is gone, or has changed since it was planned. The watch will bring a new plan.
+        if (e.isNotFound() || e.isConflict()) {
+          return new Attempt(patch, false, Optional.empty());
+        }
+        if (e.isRefusal() || attempt == QUICK_ATTEMPTS) {
+          return new Attempt(patch, false, Optional.of(e.getMessage() + "."));
+        }
+        Uninterruptibles.sleepUninterruptibly(QUICK_PAUSE);
+      }
+    }
+  }
+
+  private static Optional<Obstacle> failure(List<Attempt> outcomes, int unanswered) {
+    List<Attempt> failed =
+        outcomes.stream()
+            .filter(outcome -> outcome.failure.isPresent())
+            .sorted(Comparator.comparing(outcome -> outcome.patch.name()))
+            .toList();
+    if (!failed.isEmpty()) {
+      return Optional.of(
+          Obstacle.failed(
+              "Could not patch %s. %s Remove the cause; it is tried again by itself."
+                  .formatted(
+                      Text.some(failed.stream().map(outcome -> outcome.patch.name()).toList()),
+                      failed.get(0).failure.orElseThrow())));
+    }
+    return unanswered == 0
+        ? Optional.empty()
+        : Optional.of(
+            Obstacle.failed(
+                "The API server was too slow to patch %s; it is tried again by itself."
+                    .formatted(Text.count(unanswered, "claim"))));
+  }
+
+  private static Optional<Future<Attempt>> poll(
+      CompletionService<Attempt> completions, Duration timeout) {
+    try {
+      return Optional.ofNullable(completions.poll(timeout.toNanos(), TimeUnit.NANOSECONDS));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("interrupted while patching claims", e);
+    }
+  }
+}

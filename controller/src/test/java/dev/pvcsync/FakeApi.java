@@ -1,0 +1,96 @@
+package dev.pvcsync;
+
+import com.google.common.collect.Maps;
+import com.google.gson.JsonObject;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Connection;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import okhttp3.Request;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import okhttp3.HttpUrl;
+import okhttp3.Interceptor;
+import okhttp3.OkHttpClient;
+import okhttp3.Protocol;
+import okhttp3.Response;
+import okhttp3.ResponseBody;
+import okio.Buffer;
+
+/**
+ * Answers requests from a few objects, with no network, so that a test can assert which ones are
+ * made. It stores no write, and knows nothing of how Kubernetes behaves.
+ */
+public final class FakeApi {
+  /** Each as "METHOD plural[/name[/status]]", with "dry " before a dry run. */
+  public final List<String> requests = new CopyOnWriteArrayList<>();
+
+  public final List<JsonObject> statuses = new CopyOnWriteArrayList<>();
+  private final Map<String, JsonObject> objects = new ConcurrentHashMap<>();
+  private final Map<String, Integer> failures = new ConcurrentHashMap<>();
+
+  public ApiServer api() {
+    OkHttpClient http = new OkHttpClient.Builder().addInterceptor(this::answer).build();
+    return new ApiServer(
+        new Connection(HttpUrl.get("http://127.0.0.1"), http, "ns"),
+        Duration.ofMinutes(1),
+        (method, code) -> {});
+  }
+
+  public JsonObject has(Resource resource, JsonObject object) {
+    objects.put(resource.plural() + "/" + Meta.of(object).name(), object);
+    return object;
+  }
+
+  public void fails(String request, int code) {
+    failures.put(request, code);
+  }
+
+  /** The requests that would change more than a report. */
+  public List<String> writes() {
+    return requests.stream()
+        .filter(request -> !request.matches("(GET|dry|.* events|.* pvcsyncs/).*"))
+        .toList();
+  }
+
+  private Response answer(Interceptor.Chain chain) throws IOException {
+    Request request = chain.request();
+    String path = request.url().encodedPath().replaceFirst(".*/namespaces/[^/]+/", "");
+    String line =
+        (request.url().queryParameter("dryRun") == null ? "" : "dry ")
+            + request.method()
+            + " "
+            + path;
+    requests.add(line);
+    Buffer sent = new Buffer();
+    if (request.body() != null) {
+      request.body().writeTo(sent);
+    }
+    JsonObject body = sent.size() == 0 ? new JsonObject() : Json.parse(sent.readUtf8());
+    if (path.matches("pvcsyncs/.*/status")) {
+      statuses.add(Json.object(body, "status"));
+    }
+    JsonObject answer =
+        request.method().equals("GET") && !path.contains("/")
+            ? Json.of(
+                "items",
+                List.copyOf(Maps.filterKeys(objects, key -> key.startsWith(path + "/")).values()))
+            : Samples.merge(
+                objects.getOrDefault(path.replace("/status", ""), new JsonObject()).deepCopy(),
+                body);
+    return new Response.Builder()
+        .request(request)
+        .protocol(Protocol.HTTP_1_1)
+        .code(failures.getOrDefault(line, 200))
+        .message("")
+        .body(
+            ResponseBody.create(
+                (failures.containsKey(line) ? Json.of("message", "no") : answer).toString(), null))
+        .build();
+  }
+}

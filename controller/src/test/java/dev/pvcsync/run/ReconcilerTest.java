@@ -1,0 +1,243 @@
+package dev.pvcsync.run;
+
+import static dev.pvcsync.Samples.claim;
+import static dev.pvcsync.Samples.pvcSync;
+import static dev.pvcsync.Samples.statefulSet;
+import static dev.pvcsync.Samples.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Ticker;
+import com.google.common.collect.Iterables;
+import com.google.gson.JsonObject;
+import dev.pvcsync.FakeApi;
+import dev.pvcsync.api.PvcSync;
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.engine.Engine;
+import dev.pvcsync.engine.Slots;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.SourceId;
+import dev.pvcsync.preview.Preview;
+import dev.pvcsync.preview.Previewer;
+import dev.pvcsync.report.Events;
+import dev.pvcsync.report.Metrics;
+import dev.pvcsync.report.MissingRights;
+import dev.pvcsync.report.Reporter;
+import dev.pvcsync.report.StatusWriter;
+import dev.pvcsync.source.Inventory;
+import dev.pvcsync.source.Source;
+import dev.pvcsync.work.WorkLoop.Next;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Which requests one pass makes, what it reports, and when it wants the next. */
+class ReconcilerTest {
+  private static final SourceId ID = new SourceId(PvcSync.KIND, "ns", "sync");
+  private static final String PATCH = "PATCH persistentvolumeclaims/data-db-0";
+  private static final String UNREADY = "status: {readyReplicas: 1}";
+
+  private final FakeApi cluster = new FakeApi();
+  private final ApiServer api = cluster.api();
+  private final Inventory inventory = new Inventory();
+  private final AtomicLong nanos = new AtomicLong();
+  private final StatusWriter statuses =
+      new StatusWriter(api, inventory.pvcSyncs(), InstantSource.system());
+  private Reconciler reconciler;
+
+  @BeforeEach
+  void start() {
+    Ticker ticker =
+        new Ticker() {
+          @Override
+          public long read() {
+            return nanos.get();
+          }
+        };
+    Metrics metrics = new Metrics();
+    MissingRights missing = new MissingRights();
+    Events events = new Events(api, missing, InstantSource.system());
+    Slots slots = new Slots(inventory, 2, 1, source -> {});
+    reconciler =
+        new Reconciler(
+            inventory,
+            Engine.of(
+                api,
+                inventory,
+                slots,
+                new Engine.Outlets(events, metrics, missing, source -> {}),
+                ticker),
+            new Reporter(events, statuses, metrics, InstantSource.system()),
+            ticker);
+    statuses.start();
+    given(statefulSet("", "{}"));
+    inventory.claims().put(cluster.has(Resource.CLAIMS, claim("data-db-0", "{}")));
+    for (String pod : List.of("db-0", "db-1")) {
+      cluster.has(
+          Resource.PODS,
+          yaml(
+              "metadata: {name: %s, ownerReferences: [{uid: db-uid, controller: true}]}"
+                  .formatted(pod)));
+    }
+  }
+
+  @Test
+  void whatIsInSyncCostsOneStatusAndNothingElse() {
+    want("", "{}");
+
+    assertThat(reconciler.reconcile(ID)).isEqualTo(Next.NEVER);
+
+    assertThat(ready().reason()).isEqualTo(Reasons.SYNCED);
+    assertThat(cluster.requests).containsExactly("PATCH pvcsyncs/sync/status");
+  }
+
+  @Test
+  void claimsOnlyPatchesAfterADryRunAndDoesNotWaitForReadiness() {
+    given(statefulSet("", UNREADY));
+    want("annotations: {a: b}", "spec: {strategy: ClaimsOnly}");
+
+    reconciler.reconcile(ID);
+
+    assertThat(cluster.requests).containsSubsequence("dry " + PATCH, PATCH);
+    assertThat(cluster.writes()).containsExactly(PATCH);
+  }
+
+  @Test
+  void aChangeThatWaitsIsRehearsedOnceAndLeftToTheWatches() {
+    given(statefulSet("", UNREADY));
+    want("annotations: {a: b}", "{}");
+
+    assertThat(List.of(reconciler.reconcile(ID), reconciler.reconcile(ID)))
+        .containsOnly(Next.NEVER);
+
+    assertThat(ready().reason()).isEqualTo(Reasons.WAITING_FOR_READINESS);
+    assertThat(cluster.requests).containsOnlyOnce("dry DELETE statefulsets/db");
+    assertThat(cluster.writes()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "dry " + PATCH,
+        "dry PATCH statefulsets/db",
+        "dry DELETE statefulsets/db",
+        "dry POST statefulsets"
+      })
+  void aRefusalStopsEvenGrowthAndPlanSaysTheSame(String request) {
+    given(statefulSet("", UNREADY));
+    Source source = want("storage: 2Gi", "{}");
+    cluster.fails(request, 403);
+
+    assertThat(reconciler.reconcile(ID)).isEqualTo(Next.BACK_OFF);
+
+    Preview.OfSource planned =
+        new Previewer(api, inventory).preview(List.of(source)).sources().get(0);
+    assertThat(List.of(ready().reason(), planned.reason())).containsOnly(Reasons.BLOCKED);
+    assertThat(planned.message()).isEqualTo(ready().message());
+    assertThat(cluster.writes()).isEmpty();
+  }
+
+  @Test
+  void aFailureIsReportedAndRetried() {
+    want("annotations: {a: b}", "{}");
+    cluster.fails("GET statefulsets/db", 500);
+
+    assertThat(reconciler.reconcile(ID)).isEqualTo(Next.BACK_OFF);
+
+    assertThat(ready().reason()).isEqualTo(Reasons.SYNC_FAILED);
+  }
+
+  @Test
+  void nothingIsBegunOnAVersionThatThePlanHasNotSeen() {
+    want("annotations: {a: b}", "{}");
+    cluster.has(Resource.STATEFUL_SETS, statefulSet("", "metadata: {resourceVersion: '2'}"));
+
+    assertThat(reconciler.reconcile(ID)).isEqualTo(Next.BACK_OFF);
+
+    assertThat(cluster.writes()).isEmpty();
+  }
+
+  @Test
+  void aRecreationBeginsWithTheRollCall() {
+    want("annotations: {a: b}", "{}");
+    cluster.fails("PATCH statefulsets/db/status", 400);
+
+    reconciler.reconcile(ID);
+
+    assertThat(cluster.writes()).containsExactly("PATCH statefulsets/db/status");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ns, , 'the recreation of ns/x to end: one namespace may hold 1'",
+    "one, two, 'one/x, two/x to end: at most 2'"
+  })
+  void withNoSlotItSaysWhichHoldsItWaitsFor(String first, String second, String message) {
+    Stream.of(first, second)
+        .filter(Objects::nonNull)
+        .forEach(
+            namespace ->
+                inventory
+                    .records()
+                    .put(
+                        yaml(
+                            "{metadata: {namespace: %s, name: x}, status: {phase: Held}, spec: {source: {kind: PVCSync, name: x}, volumeClaimTemplates: {}}}"
+                                .formatted(namespace))));
+    want("annotations: {a: b}", "{}");
+
+    reconciler.reconcile(ID);
+
+    assertThat(ready().reason()).isEqualTo(Reasons.WAITING_FOR_SLOT);
+    assertThat(ready().message()).contains(message);
+    assertThat(cluster.writes()).isEmpty();
+  }
+
+  @Test
+  void aPatchThatNeverLastsIsMadeEverMoreSeldom() {
+    want("annotations: {a: b}", "spec: {strategy: ClaimsOnly}");
+
+    for (int tenths = 0; tenths < 200; tenths++) {
+      reconciler.reconcile(ID);
+      nanos.addAndGet(Duration.ofMillis(100).toNanos());
+    }
+
+    assertThat(cluster.writes()).hasSize(6);
+    assertThat(ready().reason()).isEqualTo(Reasons.CONFLICT);
+  }
+
+  @Test
+  void onceStoppingItBeginsNothing() {
+    want("annotations: {a: b}", "{}");
+    reconciler.startNothingNew();
+
+    assertThat(reconciler.reconcile(ID)).isEqualTo(Next.NEVER);
+
+    assertThat(cluster.requests).noneMatch(request -> request.contains("statefulsets"));
+  }
+
+  private void given(JsonObject statefulSet) {
+    inventory.statefulSets().put(cluster.has(Resource.STATEFUL_SETS, statefulSet));
+  }
+
+  private Source want(String overlay, String more) {
+    return inventory
+        .pvcSyncs()
+        .put(cluster.has(Resource.PVC_SYNCS, pvcSync("sync", overlay, more)));
+  }
+
+  private PvcSync.Condition ready() {
+    while (!statuses.isIdle()) {
+      Thread.yield();
+    }
+    return Json.bind(Iterables.getLast(cluster.statuses), PvcSync.Status.class).conditions().get(0);
+  }
+}
