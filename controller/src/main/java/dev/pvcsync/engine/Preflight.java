@@ -216,7 +216,9 @@ public final class Preflight {
     }
     for (Dependent pod : pods) {
       if (pod.terminating()) {
-        throw new Refusal(Gate.waitingFor(name, "a pod is being replaced (%s is terminating)".formatted(pod.meta().name())));
+        throw new Refusal(
+            Gate.waitingFor(
+                name, "a pod is being replaced (%s is terminating)".formatted(pod.meta().name())));
       }
       if (pod.orphan()) {
         throw new Refusal(Gate.waitingFor(name, "it has yet to adopt pod " + pod.meta().name()));

@@ -62,7 +62,9 @@ public record RequestSource(StatefulSetView statefulSet) implements TemplateSour
   public Map<String, Template> templates(StatefulSetView live) {
     return Maps.transformEntries(
         requested(live).orElse(Map.of()),
-        (name, keys) -> Overlay.NONE.applySpec(requireNonNull(live.templates().get(name)), requireNonNull(keys)));
+        (name, keys) ->
+            Overlay.NONE.applySpec(
+                requireNonNull(live.templates().get(name)), requireNonNull(keys)));
   }
 
   @Override

@@ -5,6 +5,11 @@ import static dev.pvcsync.e2e.Script.step;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.process.Tools;
 import dev.pvcsync.kube.Resource;
 import java.time.Duration;
 import java.util.List;

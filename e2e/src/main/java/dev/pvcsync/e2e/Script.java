@@ -1,6 +1,8 @@
 package dev.pvcsync.e2e;
 
 import com.google.common.base.Throwables;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.process.Tools;
 import dev.pvcsync.kube.SetupException;
 import java.util.function.Consumer;
 

@@ -5,6 +5,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.AuditEntry;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.Admission;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.util.List;
@@ -13,7 +19,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** No StatefulSet is recreated while a policy would keep its dependents from being orphaned. */
-class CollectorPatchesIT extends ClusterTest {
+class CollectorPatchesIT extends ClusterBase {
   @AutoClose
   static final ControllerProcess CONTROLLER =
       ControllerProcess.start(CLUSTER.controllerKubeconfig());

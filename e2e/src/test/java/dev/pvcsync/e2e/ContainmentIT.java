@@ -1,17 +1,45 @@
 package dev.pvcsync.e2e;
 
+import static dev.pvcsync.e2e.process.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.K3sControlPlane;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.Admission;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Waiting;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.Manifests;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
 /** A broken cluster or namespace holds a few StatefulSets at most, and does not stop the others. */
 @Tag("slow")
 @Execution(ExecutionMode.SAME_THREAD)
-class ContainmentIT extends ClusterTest {
+class ContainmentIT extends ClusterBase {
   @AutoClose
-  private final ControllerProcess controller = ControllerProcess.start(CLUSTER.controllerKubeconfig());
+  private final ControllerProcess controller =
+      ControllerProcess.start(CLUSTER.controllerKubeconfig());
 
   private final CountDownLatch mended = new CountDownLatch(1);
 
   @Test
   void withTheCollectorDownOnlyAFewAreHeldAndTheRestSayWhy() {
-    assumeTrue(!(CLUSTER.controlPlane() instanceof K3sControlPlane), "k3s is one process, whose parts cannot be restarted");
+    assumeTrue(
+        !(CLUSTER.controlPlane() instanceof K3sControlPlane),
+        "k3s is one process, whose parts cannot be restarted");
     List<Sandbox> teams = List.of(box, newBox(), newBox(), newBox());
     teams.forEach(team -> deploy(team, 10));
     CLUSTER.controlPlane().stopControllerManager();
@@ -21,13 +49,21 @@ class ContainmentIT extends ClusterTest {
 
       eventually(
           () ->
-              assertThat(teams.stream().flatMap(team -> team.list(Resource.PVC_SYNCS).stream()).map(found -> Sandbox.condition(found, "Ready")))
-                  .filteredOn(ready -> Json.string(ready, "reason").equals(Reasons.WAITING_FOR_SLOT))
+              assertThat(
+                      teams.stream()
+                          .flatMap(team -> team.list(Resource.PVC_SYNCS).stream())
+                          .map(found -> Sandbox.condition(found, "Ready")))
+                  .filteredOn(
+                      ready -> Json.string(ready, "reason").equals(Reasons.WAITING_FOR_SLOT))
                   .hasSize(36)
-                  .allMatch(ready -> Json.string(ready, "message").matches(".*the recreation of box-.*/db\\d.*--max-held.*")));
+                  .allMatch(
+                      ready ->
+                          Json.string(ready, "message")
+                              .matches(".*the recreation of box-.*/db\\d.*--max-held.*")));
       assertThat(teams.stream().map(ContainmentIT::held).toList())
           .allMatch(count -> count <= 2)
-          .satisfies(counts -> assertThat(counts.stream().mapToLong(Long::longValue).sum()).isEqualTo(4));
+          .satisfies(
+              counts -> assertThat(counts.stream().mapToLong(Long::longValue).sum()).isEqualTo(4));
     } finally {
       CLUSTER.controlPlane().stopControllerManager();
       CLUSTER.controlPlane().startControllerManager(false);
@@ -82,7 +118,9 @@ class ContainmentIT extends ClusterTest {
       change(box, 1);
 
       awaitSynced(box, 1);
-      assertThat(hung.availablePermits()).as("none of its other changes has had a worker").isEqualTo(2);
+      assertThat(hung.availablePermits())
+          .as("none of its other changes has had a worker")
+          .isEqualTo(2);
       mended.countDown();
     }
     awaitSynced(broken, 16);
@@ -103,11 +141,15 @@ class ContainmentIT extends ClusterTest {
   }
 
   private static long held(Sandbox team) {
-    return team.list(Resource.STATEFUL_SETS).stream().filter(json -> !Manifests.finalizers(json).isEmpty()).count();
+    return team.list(Resource.STATEFUL_SETS).stream()
+        .filter(json -> !Manifests.finalizers(json).isEmpty())
+        .count();
   }
 
   private static void deploy(Sandbox team, int count) {
-    IntStream.range(0, count).forEach(i -> team.create(Resource.STATEFUL_SETS, new Workload("db" + i).replicas(1).json()));
+    IntStream.range(0, count)
+        .forEach(
+            i -> team.create(Resource.STATEFUL_SETS, new Workload("db" + i).replicas(1).json()));
     IntStream.range(0, count).forEach(i -> team.awaitReady("db" + i));
   }
 

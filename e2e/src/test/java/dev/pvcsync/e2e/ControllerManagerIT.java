@@ -1,12 +1,20 @@
 package dev.pvcsync.e2e;
 
 import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.ControlPlane;
+import dev.pvcsync.e2e.cluster.K3sControlPlane;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
@@ -29,7 +37,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Tag("slow")
 @Order(Integer.MAX_VALUE - 1)
 @Execution(ExecutionMode.SAME_THREAD)
-class ControllerManagerIT extends RaceTest {
+class ControllerManagerIT extends RaceBase {
   private static final ControlPlane PLANE = CLUSTER.controlPlane();
   private static final String OLD_REVISION = "db-before134";
 

@@ -1,7 +1,7 @@
 package dev.pvcsync.e2e;
 
-import dev.pvcsync.protocol.Step.Write;
-
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -9,7 +9,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The controller is killed before and after each write, and the next one finishes the job. */
 @Tag("slow")
-class CrashMatrixIT extends MatrixTest {
+class CrashMatrixIT extends MatrixBase {
   @ParameterizedTest
   @MethodSource("writes")
   void killedBefore(Write write) {

@@ -3,6 +3,11 @@ package dev.pvcsync.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.standins.StandIns;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.util.List;
@@ -12,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** A namespace with very many claims. It runs last, since they would slow other tests. */
 @Order(Integer.MAX_VALUE)
-class CrowdIT extends ClusterTest {
+class CrowdIT extends ClusterBase {
   private final Steps steps = new Steps(box);
 
   @Test

@@ -3,8 +3,12 @@ package dev.pvcsync.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.ProxiedCall;
+import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.Resource;
-import dev.pvcsync.protocol.Step.Write;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
@@ -20,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * watching one.
  */
 @Tag("slow")
-class DetourCrashIT extends MatrixTest {
+class DetourCrashIT extends MatrixBase {
   /** What throws a sync off its straight path, and the write after which it is back on it. */
   enum Detour {
     /** The StatefulSet is edited just before the first delete. */

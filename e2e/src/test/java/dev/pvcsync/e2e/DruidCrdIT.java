@@ -1,10 +1,16 @@
 package dev.pvcsync.e2e;
 
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonObject;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.process.Tools;
+import dev.pvcsync.e2e.standins.DruidOperator;
 import dev.pvcsync.files.ManifestFile;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.model.Key;
@@ -24,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The Druid CRD comes and goes, so these run one at a time and after the other Druid tests. */
 @Order(Integer.MAX_VALUE - 2)
 @Execution(ExecutionMode.SAME_THREAD)
-class DruidCrdIT extends DruidTest {
+class DruidCrdIT extends DruidBase {
   /** A folder with the operator's own CRDs and example, which this project does not ship. */
   private static final Path OPERATOR_FILES =
       Repo.path(Tools.setting("pvcsync.druid", "../shared/druid"));

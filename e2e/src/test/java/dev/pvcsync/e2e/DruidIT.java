@@ -1,6 +1,6 @@
 package dev.pvcsync.e2e;
 
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -9,6 +9,12 @@ import com.google.common.collect.Maps;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.api.Strategy;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Waiting;
+import dev.pvcsync.e2e.standins.DruidOperator;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Key;
@@ -23,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A Druid resource as the source, beside its operator. */
-class DruidIT extends DruidTest {
+class DruidIT extends DruidBase {
   @AutoClose static final FaultProxy PROXY = new FaultProxy(CLUSTER);
 
   @AutoClose

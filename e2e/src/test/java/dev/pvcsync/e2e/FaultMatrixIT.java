@@ -1,9 +1,9 @@
 package dev.pvcsync.e2e;
 
-import dev.pvcsync.protocol.Step.Write;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.Resource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -11,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each write fails in each way that a network or an API server can make it. */
-class FaultMatrixIT extends MatrixTest {
+class FaultMatrixIT extends MatrixBase {
   @AutoClose static FaultProxy proxy;
   @AutoClose static ControllerProcess controller;
 

@@ -3,6 +3,10 @@ package dev.pvcsync.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.pvcsync.e2e.cluster.LocalControlPlane;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.util.Map;
@@ -11,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** The API server keeps a stored field whose feature gate is off, but drops it from a create. */
 @Tag("slow")
-class FeatureGateIT extends ClusterTest {
+class FeatureGateIT extends ClusterBase {
   @Test
   void aStoredMaxUnavailableThatIsNoLongerServedIsNoObstacle() {
     assumeTrue(

@@ -1,17 +1,20 @@
 package dev.pvcsync.e2e;
 
-import dev.pvcsync.kube.Json;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.pvcsync.api.Reasons;
-import dev.pvcsync.kube.Resource;
-import dev.pvcsync.api.Strategy;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static dev.pvcsync.e2e.Waiting.eventually;
+
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.api.Strategy;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Resource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Someone else wants the opposite, of a claim's key or of the templates. */
-class FightIT extends ClusterTest {
+class FightIT extends ClusterBase {
   private final Workload workload = new Workload("db");
 
   @ParameterizedTest
@@ -23,11 +26,16 @@ class FightIT extends ClusterTest {
 
       for (int round = 0; round < 5; round++) {
         eventually(() -> assertThat(box.annotations("data-db-0")).containsEntry("a", "b"));
-        box.patch(Resource.CLAIMS, "data-db-0", "{\"metadata\": {\"annotations\": {\"a\": %s}}}".formatted(instead));
+        box.patch(
+            Resource.CLAIMS,
+            "data-db-0",
+            "{\"metadata\": {\"annotations\": {\"a\": %s}}}".formatted(instead));
       }
 
       assertThat(box.await("db", Reasons.CONFLICT))
-          .contains(instead.equals("null") ? "Something" : "Field manager \"tests\"", "keeps undoing annotation \"a\" on claim data-db-0");
+          .contains(
+              instead.equals("null") ? "Something" : "Field manager \"tests\"",
+              "keeps undoing annotation \"a\" on claim data-db-0");
       box.awaitEvent(Resource.PVC_SYNCS, "db", "Warning Conflict");
       assertThat(box.list(Resource.EVENTS))
           .filteredOn(event -> Json.string(event, "message").startsWith("Patched 1 claim"))
@@ -41,7 +49,10 @@ class FightIT extends ClusterTest {
   @ValueSource(strings = {"Auto", "Recreate"})
   void templatesThatAreReplacedAroundThePodsAreRecreatedTwiceAtMost(String strategy) {
     box.deploy(workload);
-    box.pvcSync("db", "{strategy: %s, statefulSets: {names: [db]}, volumeClaimTemplates: {data: {annotations: {a: b}}}}".formatted(strategy));
+    box.pvcSync(
+        "db",
+        "{strategy: %s, statefulSets: {names: [db]}, volumeClaimTemplates: {data: {annotations: {a: b}}}}"
+            .formatted(strategy));
     for (int round = 0; round < 2; round++) {
       try (ControllerProcess controller = start()) {
         awaitChanged();
@@ -53,7 +64,10 @@ class FightIT extends ClusterTest {
     try (ControllerProcess controller = start()) {
       eventually(
           () ->
-              assertThat(Json.string(box.memberStatus("db"), strategy.equals("Auto") ? "strategyReason" : "message"))
+              assertThat(
+                      Json.string(
+                          box.memberStatus("db"),
+                          strategy.equals("Auto") ? "strategyReason" : "message"))
                   .contains("whatever replaces it around its pods (field manager \"tests\")"));
       box.await("db", strategy.equals("Auto") ? Reasons.SYNCED : Reasons.BLOCKED);
       assertQuiet();

@@ -1,10 +1,13 @@
 package dev.pvcsync.e2e;
 
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.api.Strategy;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Manifests;
@@ -15,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a change waits for: readiness across the group, and the disable flag. */
-class GateIT extends ClusterTest {
+class GateIT extends ClusterBase {
   @AutoClose
   static final ControllerProcess CONTROLLER =
       ControllerProcess.start(CLUSTER.controllerKubeconfig());

@@ -1,12 +1,16 @@
 package dev.pvcsync.e2e;
 
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
@@ -18,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the guard lets through and what it refuses, with no controller running. */
-class GuardIT extends ClusterTest {
+class GuardIT extends ClusterBase {
   private static final ApiServer AS_CONTROLLER = Cluster.connect(CLUSTER.controllerKubeconfig());
 
   @ParameterizedTest

@@ -1,8 +1,6 @@
 package dev.pvcsync.e2e;
 
-import dev.pvcsync.model.SavedStatefulSet;
-
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -11,11 +9,20 @@ import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.api.Strategy;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.faults.Admission;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.fixtures.Release;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Manifests;
+import dev.pvcsync.model.SavedStatefulSet;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
@@ -26,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * What others do to a StatefulSet in the middle of its recreation. Claims are at stake throughout.
  */
-class HoldIT extends ClusterTest {
+class HoldIT extends ClusterBase {
   @AutoClose static final FaultProxy PROXY = new FaultProxy(CLUSTER);
 
   @AutoClose

@@ -7,6 +7,16 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.K3sControlPlane;
+import dev.pvcsync.e2e.cluster.Kubeconfigs;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Daemon;
+import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.process.Tools;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
 import java.net.URI;
 import java.nio.file.Files;
@@ -17,7 +27,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Builds the image from a copy of the sources, and runs it as the chart's Deployment would. */
-class ImageIT extends ClusterTest {
+class ImageIT extends ClusterBase {
   private static final String ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 
   private final Path work =

@@ -1,16 +1,17 @@
 package dev.pvcsync.e2e;
 
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.gson.JsonObject;
+import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import org.junit.jupiter.api.Test;
 
 /** Shows that the invariant checker can fail, with no controller running. */
-class InvariantsIT extends ClusterTest {
+class InvariantsIT extends ClusterBase {
   @Test
   void catchesThePlainProcedureLosingAVolumeInTheScaleUpRace() {
     Workload workload = new Workload("db").deletingClaims();

@@ -4,6 +4,11 @@ import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterrup
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.faults.Admission;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
@@ -16,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 /** A write of the StatefulSet controller lands seconds after the delete, with claims at stake. */
 @Tag("slow")
-class LateWriteIT extends RaceTest {
+class LateWriteIT extends RaceBase {
   private static final Duration SLOW_CLAIM = Duration.ofSeconds(6);
 
   @AutoClose private final FaultProxy proxy = new FaultProxy(CLUSTER);

@@ -1,10 +1,21 @@
 package dev.pvcsync.e2e;
 
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.AuditEntry;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Kubeconfigs;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Daemon;
+import dev.pvcsync.e2e.process.Jvm;
+import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.kube.Json;
 import java.nio.file.Path;
 import java.util.Map;
@@ -14,7 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Starting, stopping, restarting and failing over, each with controllers of its own. */
-class LifecycleIT extends ClusterTest {
+class LifecycleIT extends ClusterBase {
   private final Steps steps = new Steps(box);
 
   @Test

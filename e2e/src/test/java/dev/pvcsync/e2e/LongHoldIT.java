@@ -1,12 +1,19 @@
 package dev.pvcsync.e2e;
 
 import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.Admission;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
@@ -19,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 /** Something keeps a recreation from ending. It finishes if it can, and otherwise says why not. */
 @Tag("slow")
-class LongHoldIT extends RaceTest {
+class LongHoldIT extends RaceBase {
   @AutoClose static final FaultProxy PROXY = new FaultProxy(CLUSTER);
 
   @AutoClose

@@ -6,6 +6,16 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.K3sControlPlane;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Jvm;
+import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
@@ -23,7 +33,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** Faults of the whole cluster, one at a time and after the tests that share it. */
 @Order(Integer.MAX_VALUE - 1)
 @Execution(ExecutionMode.SAME_THREAD)
-class OutageIT extends ClusterTest {
+class OutageIT extends ClusterBase {
   private static final Resource CLUSTER_ROLES =
       new Resource("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles");
 

@@ -5,6 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Maps;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.e2e.cluster.AuditEntry;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Jvm;
+import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.standins.StandIns;
 import dev.pvcsync.files.ManifestFile;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
@@ -22,7 +32,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The {@code plan} command, with no controller running unless a test starts one. */
-class PlanIT extends ClusterTest {
+class PlanIT extends ClusterBase {
   private static final String NAMED = "statefulSets: {names: [db]}, ";
 
   /**

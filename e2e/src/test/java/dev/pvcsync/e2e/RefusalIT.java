@@ -1,11 +1,15 @@
 package dev.pvcsync.e2e;
 
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.util.List;
@@ -18,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Bad input and unsafe changes are refused, with cause and remedy, before the first write. */
-class RefusalIT extends ClusterTest {
+class RefusalIT extends ClusterBase {
   @AutoClose
   static final ControllerProcess CONTROLLER =
       ControllerProcess.start(CLUSTER.controllerKubeconfig());

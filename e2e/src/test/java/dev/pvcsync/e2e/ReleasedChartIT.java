@@ -1,10 +1,15 @@
 package dev.pvcsync.e2e;
 
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.nio.file.Path;
@@ -18,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 /** Only the image is upgraded: the rights, the guard and the CRDs are those of the release. */
 @Tag("slow")
-class ReleasedChartIT extends ClusterTest {
+class ReleasedChartIT extends ClusterBase {
   private static final String CONTROLLER = "system:serviceaccount:pvc-sync:pvc-sync";
 
   private final List<JsonObject> swapped = new ArrayList<>();

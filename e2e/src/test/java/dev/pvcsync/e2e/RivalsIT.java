@@ -4,6 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.preview.Preview;
@@ -14,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** No StatefulSet is recreated while another workload could adopt what it leaves orphaned. */
-class RivalsIT extends ClusterTest {
+class RivalsIT extends ClusterBase {
   @AutoClose static final FaultProxy PROXY = new FaultProxy(CLUSTER);
 
   @AutoClose

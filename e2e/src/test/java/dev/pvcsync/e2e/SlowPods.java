@@ -2,6 +2,10 @@ package dev.pvcsync.e2e;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonObject;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.Admission;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Resource;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Predicate;

@@ -1,14 +1,21 @@
 package dev.pvcsync.e2e;
 
-import dev.pvcsync.model.SavedStatefulSet;
-
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.process.Tools;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
@@ -16,6 +23,7 @@ import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Key;
 import dev.pvcsync.model.Keys;
 import dev.pvcsync.model.Manifests;
+import dev.pvcsync.model.SavedStatefulSet;
 import dev.pvcsync.model.Template;
 import java.io.File;
 import java.util.List;
@@ -29,12 +37,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Resumes from what earlier releases stored, and recovers by hand as the manual says. */
-class StoredFormsIT extends ClusterTest {
+class StoredFormsIT extends ClusterBase {
   private static final ApiServer AS_CONTROLLER = Cluster.connect(CLUSTER.controllerKubeconfig());
   private static final JsonObject ANNOTATIONS = Sandbox.yaml(fixture("annotations.yaml"));
 
   private final JsonObject saved =
-      SavedStatefulSet.of(Json.parse(Json.string(Sandbox.yaml(fixture("record.yaml")), "spec", "statefulSet"))).unchanged(box.meta("db"));
+      SavedStatefulSet.of(
+              Json.parse(Json.string(Sandbox.yaml(fixture("record.yaml")), "spec", "statefulSet")))
+          .unchanged(box.meta("db"));
   private final Steps steps = new Steps(box);
 
   @ParameterizedTest

@@ -1,8 +1,6 @@
 package dev.pvcsync.e2e;
 
-import dev.pvcsync.model.SavedStatefulSet;
-
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
@@ -12,9 +10,15 @@ import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.PvcSyncList;
 import dev.pvcsync.api.Strategy;
 import dev.pvcsync.api.TemplateOverlay;
+import dev.pvcsync.e2e.cluster.AuditEntry;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Manifests;
+import dev.pvcsync.model.SavedStatefulSet;
 import dev.pvcsync.model.Template;
 import io.kubernetes.client.openapi.models.V1LabelSelector;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
@@ -30,7 +34,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** The main job: a change reaches the template and every claim, and nothing else changes. */
-class SyncIT extends ClusterTest {
+class SyncIT extends ClusterBase {
   @AutoClose
   static final ControllerProcess CONTROLLER =
       ControllerProcess.start(CLUSTER.controllerKubeconfig());

@@ -1,10 +1,14 @@
 package dev.pvcsync.e2e;
 
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.ProxiedCall;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.Resource;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Watches that expire, go silent or lag, and events that are refused. */
-class WatchFaultIT extends ClusterTest {
+class WatchFaultIT extends ClusterBase {
   @AutoClose private final FaultProxy proxy = new FaultProxy(CLUSTER);
 
   @BeforeEach

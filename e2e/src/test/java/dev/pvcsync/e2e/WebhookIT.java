@@ -1,11 +1,21 @@
 package dev.pvcsync.e2e;
 
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Maps;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.cluster.WebhookRoute;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.fixtures.Release;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Jvm;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
@@ -25,7 +35,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Editing templates with Helm and kubectl, through a real API server and the real webhook. */
-class WebhookIT extends ClusterTest {
+class WebhookIT extends ClusterBase {
   @AutoClose static final WebhookRoute ROUTE = new WebhookRoute(CLUSTER);
   @AutoClose static final FaultProxy PROXY = new FaultProxy(CLUSTER);
 

@@ -1,11 +1,18 @@
 package dev.pvcsync.e2e;
 
-import static dev.pvcsync.e2e.Waiting.eventually;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pvcsync.api.Names;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.WebhookRoute;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Daemon;
+import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
@@ -41,7 +48,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * The webhook's certificates and its server. There is one webhook configuration, so one at a time.
  */
 @Execution(ExecutionMode.SAME_THREAD)
-class WebhookTlsIT extends ClusterTest {
+class WebhookTlsIT extends ClusterBase {
   private static final Meta SECRET =
       new Meta(Cluster.RELEASE, WebhookRoute.CONFIGURATION.name(), "", "");
 

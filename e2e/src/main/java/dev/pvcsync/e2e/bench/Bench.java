@@ -1,17 +1,16 @@
 package dev.pvcsync.e2e.bench;
 
-import dev.pvcsync.e2e.Bulk;
-
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonObject;
-import dev.pvcsync.e2e.AuditEntry;
-import dev.pvcsync.e2e.Cluster;
-import dev.pvcsync.e2e.Observed;
-import dev.pvcsync.e2e.Sandbox;
 import dev.pvcsync.e2e.Script;
-import dev.pvcsync.e2e.Waiting;
-import dev.pvcsync.e2e.Workload;
+import dev.pvcsync.e2e.cluster.AuditEntry;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Observed;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Bulk;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
@@ -33,7 +32,8 @@ import java.util.stream.Stream;
 /** What {@code e2e/bench} runs, and what its parts share. */
 public final class Bench {
   private static final List<String> USUAL = List.of("footprint", "latency", "containment", "scale");
- private static final Map<String, Bulk> BULKY = Map.of("many-keys", Bulk.MANY_KEYS, "large-values", Bulk.ONE_LARGE_VALUE);
+  private static final Map<String, Bulk> BULKY =
+      Map.of("many-keys", Bulk.MANY_KEYS, "large-values", Bulk.ONE_LARGE_VALUE);
   private static final String CROWDED = "crowded";
   private static final int PARALLEL = 16;
   private static final double IDLE_CORES = 0.3;
@@ -66,11 +66,13 @@ public final class Bench {
 
   public static void main(String[] args) {
     List<String> parts = args.length == 0 ? USUAL : List.of(args);
-    if (!USUAL.containsAll(parts) && !parts.equals(List.of(CROWDED)) && !(parts.size() == 1 && BULKY.containsKey(parts.get(0)))) {
+    if (!USUAL.containsAll(parts)
+        && !parts.equals(List.of(CROWDED))
+        && !(parts.size() == 1 && BULKY.containsKey(parts.get(0)))) {
       System.err.println(
           "Usage: e2e/bench [footprint] [latency] [containment] [scale]\n"
               + "       e2e/bench crowded    # scale, with everything in one namespace\n"
- + "       e2e/bench many-keys | large-values    # memory, beside bulky claims");
+              + "       e2e/bench many-keys | large-values    # memory, beside bulky claims");
       System.exit(2);
     }
     System.setProperty("pvcsync.patience", "900");
@@ -87,7 +89,8 @@ public final class Bench {
           if (parts.contains("containment")) {
             new Containment(bench).hangingAdmission();
           }
-          Optional.ofNullable(BULKY.get(parts.get(0))).ifPresent(new Containment(bench)::bulkyClaims);
+          Optional.ofNullable(BULKY.get(parts.get(0)))
+              .ifPresent(new Containment(bench)::bulkyClaims);
           if (parts.contains("scale") || parts.contains(CROWDED)) {
             new Scale(bench, parts.contains(CROWDED) ? 1000 : 10).run();
           }

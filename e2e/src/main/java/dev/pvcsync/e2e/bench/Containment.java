@@ -1,18 +1,18 @@
 package dev.pvcsync.e2e.bench;
 
-import dev.pvcsync.e2e.Admission;
-import dev.pvcsync.e2e.Bulk;
-import java.util.concurrent.CompletableFuture;
-import dev.pvcsync.e2e.ControllerProcess;
-import java.time.Duration;
-import java.util.List;
-import dev.pvcsync.kube.Meta;
-import dev.pvcsync.kube.Resource;
-import dev.pvcsync.e2e.Sandbox;
-import dev.pvcsync.e2e.Script;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.pvcsync.e2e.Workload;
+import dev.pvcsync.e2e.Script;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.Admission;
+import dev.pvcsync.e2e.fixtures.Bulk;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** What one namespace's trouble costs the others, in time and in memory. */
 record Containment(Bench bench) {
@@ -26,7 +26,8 @@ record Containment(Bench bench) {
     Sandbox broken = new Sandbox(bench.cluster, Sandbox.uniqueName());
     well.deploy(new Workload("db").replicas(3));
     bench.inParallel(BEHIND_THE_POLICY, i -> broken.deploy(new Workload("db" + i).replicas(1)));
-    try (ControllerProcess controller = ControllerProcess.start(bench.cluster.controllerKubeconfig())) {
+    try (ControllerProcess controller =
+        ControllerProcess.start(bench.cluster.controllerKubeconfig())) {
       Bench.ask(well, "db", true, List.of("data"), "first");
       well.awaitSynced("db");
       time(well, "warm");
@@ -41,11 +42,13 @@ record Containment(Bench bench) {
                 Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(10));
                 return Admission.allow();
               })) {
-        bench.inParallel(BEHIND_THE_POLICY, i -> Bench.ask(broken, "db" + i, true, List.of("data"), "x"));
+        bench.inParallel(
+            BEHIND_THE_POLICY, i -> Bench.ask(broken, "db" + i, true, List.of("data"), "x"));
         beside = time(well, "beside");
       }
       bench.inParallel(BEHIND_THE_POLICY, i -> broken.awaitSynced("db" + i));
-      bench.results.figure("A sync of 3 claims: usually; beside hanging admission", usual + "; " + beside);
+      bench.results.figure(
+          "A sync of 3 claims: usually; beside hanging admission", usual + "; " + beside);
       bench.results.target("  ratio", beside.median() / usual.median(), 2);
     }
   }
@@ -53,16 +56,21 @@ record Containment(Bench bench) {
   /** It fills the cluster for good, so it comes last. */
   void bulkyClaims(Bulk bulk) {
     int count = bulk.heapful() * HEAPFULS;
-    Script.step("Starting and syncing beside %d unrelated claims of kind %s".formatted(count, bulk));
+    Script.step(
+        "Starting and syncing beside %d unrelated claims of kind %s".formatted(count, bulk));
     Sandbox box = new Sandbox(bench.cluster, Sandbox.uniqueName());
     box.deploy(new Workload("db").replicas(3));
     bulk.fill(box, count);
     Stopwatch starting = Stopwatch.createStarted();
-    try (ControllerProcess controller = ControllerProcess.start(bench.cluster.controllerKubeconfig())) {
-      bench.results.figure("Start to ready with %d claims, %s, s".formatted(count, bulk), starting.elapsed().toSeconds());
+    try (ControllerProcess controller =
+        ControllerProcess.start(bench.cluster.controllerKubeconfig())) {
+      bench.results.figure(
+          "Start to ready with %d claims, %s, s".formatted(count, bulk),
+          starting.elapsed().toSeconds());
       Bench.ask(box, "db", true, List.of("data"), "x");
       box.awaitSynced("db");
-      bench.results.target("  peak RSS through a sync, MiB", controller.procStatus("VmHWM") / 1024.0, 384);
+      bench.results.target(
+          "  peak RSS through a sync, MiB", controller.procStatus("VmHWM") / 1024.0, 384);
     }
   }
 

@@ -1,15 +1,13 @@
 package dev.pvcsync.e2e.bench;
 
-import dev.pvcsync.model.SavedStatefulSet;
-
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonObject;
-import dev.pvcsync.e2e.Sandbox;
-import dev.pvcsync.e2e.Waiting;
-import dev.pvcsync.e2e.Workload;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
@@ -17,7 +15,7 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Key;
 import dev.pvcsync.model.Keys;
-import dev.pvcsync.model.Manifests;
+import dev.pvcsync.model.SavedStatefulSet;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import java.time.Duration;
@@ -120,7 +118,7 @@ final class Contender {
   }
 
   private static JsonObject changed(JsonObject live, String value) {
-    JsonObject body = SavedStatefulSet.of(live).unchanged( Meta.of(live));
+    JsonObject body = SavedStatefulSet.of(live).unchanged(Meta.of(live));
     Keys.write(
         Map.of(Key.annotation("a"), value), Json.object(Template.listIn(body).get(0), "metadata"));
     return body;

@@ -3,10 +3,10 @@ package dev.pvcsync.e2e.bench;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.pvcsync.e2e.AuditEntry;
-import dev.pvcsync.e2e.ControllerProcess;
 import dev.pvcsync.e2e.Script;
-import dev.pvcsync.e2e.Waiting;
+import dev.pvcsync.e2e.cluster.AuditEntry;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.model.Manifests;
 import java.time.Duration;
 import java.time.Instant;

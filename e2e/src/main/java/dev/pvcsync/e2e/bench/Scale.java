@@ -1,12 +1,12 @@
 package dev.pvcsync.e2e.bench;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.pvcsync.e2e.AuditEntry;
-import dev.pvcsync.e2e.ControllerProcess;
-import dev.pvcsync.e2e.Sandbox;
 import dev.pvcsync.e2e.Script;
-import dev.pvcsync.e2e.Waiting;
-import dev.pvcsync.e2e.Workload;
+import dev.pvcsync.e2e.cluster.AuditEntry;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import java.time.Duration;

@@ -2,9 +2,9 @@ package dev.pvcsync.e2e.soak;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonObject;
-import dev.pvcsync.e2e.Admission;
-import dev.pvcsync.e2e.Cluster;
-import dev.pvcsync.e2e.Sandbox;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.Admission;
 import dev.pvcsync.kube.Json;
 import java.time.Duration;
 import java.util.List;

@@ -1,0 +1,175 @@
+package dev.pvcsync.e2e.cluster;
+
+import com.google.common.base.Splitter;
+import com.google.gson.JsonObject;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.Daemon;
+import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.process.Tools;
+import dev.pvcsync.e2e.standins.StandIns;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Connection;
+import dev.pvcsync.kube.Json;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * A throwaway cluster with stand-ins for nodes and storage, and the chart installed but not
+ * running.
+ */
+public final class Cluster implements AutoCloseable {
+  /** The name of the release, its namespace and its ServiceAccount. */
+  public static final String RELEASE = "pvc-sync";
+
+  private final Path folder;
+  private final ControlPlane controlPlane;
+  private final Path kubeconfig;
+  private final ApiServer api;
+  private final StandIns standIns;
+  private final Path controllerKubeconfig;
+
+  public Cluster() {
+    Path memory = Path.of("/dev/shm");
+    boolean roomInMemory =
+        memory.toFile().getUsableSpace() > (2L << 30) && Files.isWritable(memory);
+    folder =
+        Repo.io(
+            () ->
+                roomInMemory
+                    ? Files.createTempDirectory(memory, "pvc-sync-")
+                    : Files.createTempDirectory("pvc-sync-"));
+    Daemon.onExitOfThisJvm("sleep 1; rm -rf \"$0\"", folder);
+    controlPlane = ControlPlane.start(folder);
+    kubeconfig = Repo.write(folder.resolve("admin.kubeconfig"), controlPlane.kubeconfig());
+    api = connect(kubeconfig).withWriteOption("fieldManager", "tests");
+    standIns = new StandIns(api, controlPlane instanceof LocalControlPlane);
+    // No replica runs in the cluster: the controller is a process here, with the chart's rights.
+    helm(
+            "install",
+            RELEASE,
+            Repo.chart(),
+            "--namespace",
+            RELEASE,
+            "--create-namespace",
+            "--set",
+            "replicas=0")
+        .run();
+    controllerKubeconfig = kubeconfigOf(RELEASE, RELEASE);
+  }
+
+  public static ApiServer connect(Path kubeconfig) {
+    return new ApiServer(
+        Connection.find(kubeconfig, null), Duration.ofSeconds(60), (method, code) -> {});
+  }
+
+  /** The API server, as an administrator. */
+  public ApiServer api() {
+    return api;
+  }
+
+  public ControlPlane controlPlane() {
+    return controlPlane;
+  }
+
+  public StandIns standIns() {
+    return standIns;
+  }
+
+  public Path kubeconfig() {
+    return kubeconfig;
+  }
+
+  /** A kubeconfig with the rights that the chart grants, and no others. */
+  public Path controllerKubeconfig() {
+    return controllerKubeconfig;
+  }
+
+  public Command kubectl(Object... arguments) {
+    return Command.of(Tools.find("kubectl"), "--cache-dir", folder.resolve("cache"))
+        .env("KUBECONFIG", kubeconfig)
+        .with(arguments);
+  }
+
+  public Command helm(Object... arguments) {
+    return helmOf("helm").with(arguments);
+  }
+
+  /** {@code helm} is Helm 4, and {@code helm3} Helm 3. */
+  public Command helmOf(String tool) {
+    return Command.of(Tools.find(tool))
+        .env("KUBECONFIG", kubeconfig)
+        .env("KUBECACHEDIR", folder.resolve("cache"))
+        .env("XDG_CONFIG_HOME", folder)
+        .env("XDG_CACHE_HOME", folder)
+        .env("XDG_DATA_HOME", folder);
+  }
+
+  public void attributesClass(String name) {
+    kubectl("apply", "-f", "-")
+        .input(
+            Json.of(
+                "apiVersion",
+                "storage.k8s.io/v1",
+                "kind",
+                "VolumeAttributesClass",
+                "metadata",
+                Json.of("name", name),
+                "driverName",
+                StandIns.DRIVER,
+                "parameters",
+                Map.of("iops", "3000")))
+        .run();
+  }
+
+  public String tokenOf(String namespace, String serviceAccount) {
+    return kubectl("create", "token", serviceAccount, "--namespace", namespace, "--duration=12h")
+        .run()
+        .strip();
+  }
+
+  public Path kubeconfigOf(String namespace, String serviceAccount) {
+    return file(
+        "kubeconfig", Kubeconfigs.of(endpoint(), tokenOf(namespace, serviceAccount), namespace));
+  }
+
+  /** The {@code server} and {@code certificate-authority-data} of the cluster. */
+  public JsonObject endpoint() {
+    return Json.object(
+        Json.objects(
+                Json.parse(kubectl("config", "view", "--flatten", "--raw", "-o", "json").run()),
+                "clusters")
+            .get(0),
+        "cluster");
+  }
+
+  /** A new file that goes when the cluster does. */
+  public Path file(String name, String text) {
+    return Repo.write(newFolder().resolve(name), text);
+  }
+
+  public Path newFolder() {
+    return Repo.io(() -> Files.createTempDirectory(folder, "files-"));
+  }
+
+  /** The audit entries of ServiceAccounts, such as the controller's, that mention a text. */
+  public Stream<AuditEntry> audit(String mention) {
+    return controlPlane
+        .auditLog()
+        .lines()
+        .filter(line -> line.contains(mention) && line.endsWith("}}"))
+        .map(line -> new AuditEntry(Json.parse(line)));
+  }
+
+  public static boolean isAtLeast(int minorVersion) {
+    return Integer.parseInt(Splitter.on('.').splitToList(Tools.KUBERNETES_VERSION).get(1))
+        >= minorVersion;
+  }
+
+  @Override
+  public void close() {
+    controlPlane.close();
+  }
+}

@@ -1,0 +1,116 @@
+package dev.pvcsync.e2e.process;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import dev.pvcsync.kube.SetupException;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds the programs that the harness runs, installing them from conda-forge if it must. */
+public final class Tools {
+  public static final String KUBERNETES_VERSION = setting("pvcsync.kubernetes", "1.34.3");
+
+  private static final Map<String, String> PACKAGES =
+      Map.of(
+          "etcd",
+          "etcd",
+          "kube-apiserver",
+          "kubernetes-server=" + KUBERNETES_VERSION,
+          "kube-controller-manager",
+          "kubernetes-server=" + KUBERNETES_VERSION,
+          "kubectl",
+          "kubernetes-client=" + KUBERNETES_VERSION,
+          "helm",
+          "kubernetes-helm=4.2.0",
+          "helm3",
+          "kubernetes-helm=3.19.0",
+          "bwrap",
+          "bubblewrap");
+
+  private Tools() {}
+
+  /** A system property, or else the environment variable of the same name in upper snake case. */
+  public static String setting(String property, String otherwise) {
+    return System.getProperty(
+        property,
+        requireNonNullElse(
+            System.getenv(Ascii.toUpperCase(property).replace('.', '_')), otherwise));
+  }
+
+  /** Looks in the folder that the user named, then in the cache, and last on the PATH. */
+  public static synchronized Path find(String tool) {
+    String folder = setting("pvcsync.bin", "");
+    if (!folder.isEmpty() && Files.isExecutable(Path.of(folder, tool))) {
+      return Path.of(folder, tool).toAbsolutePath();
+    }
+    String spec = requireNonNull(PACKAGES.get(tool));
+    Path prefix = cache().resolve(spec.replace('=', '-'));
+    Path installed = prefix.resolve("bin").resolve(tool.equals("helm3") ? "helm" : tool);
+    Path complete = prefix.resolve(".complete");
+    if (Files.exists(complete)) {
+      return installed;
+    }
+    Optional<Path> conda =
+        Stream.of("micromamba", "mamba", "conda")
+            .flatMap(name -> onPath(name).stream())
+            .findFirst();
+    if (conda.isEmpty()) {
+      return onPath(tool).orElseThrow(() -> missing(tool));
+    }
+    System.out.println("==> Installing " + spec + " from conda-forge into " + prefix);
+    Command.of("rm", "-rf", prefix).run();
+    Command.of(
+            conda.get(),
+            "create",
+            "--yes",
+            "--quiet",
+            "--prefix",
+            prefix,
+            "--override-channels",
+            "--channel",
+            "conda-forge",
+            spec)
+        .run();
+    Repo.write(complete, "");
+    return installed;
+  }
+
+  /** A program of the JDK that runs the harness. */
+  public static Path jdk(String tool) {
+    return Path.of(System.getProperty("java.home"), "bin", tool);
+  }
+
+  private static Path cache() {
+    String home =
+        requireNonNullElse(
+            System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache");
+    return Path.of(setting("pvcsync.cache", home + "/pvc-sync")).toAbsolutePath();
+  }
+
+  private static Optional<Path> onPath(String name) {
+    return Splitter.on(File.pathSeparator)
+        .splitToStream(Strings.nullToEmpty(System.getenv("PATH")))
+        .map(folder -> Path.of(folder, name))
+        .filter(Files::isExecutable)
+        .findFirst();
+  }
+
+  private static SetupException missing(String tool) {
+    return new SetupException(
+        """
+        Cannot find %s. Do one of these:
+          - put micromamba, mamba or conda on PATH, and all that is needed is installed from conda-forge
+          - set PVCSYNC_BIN (or -Dpvcsync.bin) to a folder with etcd, kube-apiserver, kube-controller-manager, kubectl and helm
+          - start Docker, and the cluster is k3s; kubectl and helm must then be on PATH\
+        """
+            .formatted(tool));
+  }
+}

@@ -1,0 +1,5 @@
+/** Programs, files and waiting. */
+@NullMarked
+package dev.pvcsync.e2e.process;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,204 @@
+package dev.pvcsync.e2e.standins;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.hash.Hashing;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.process.Waiting;
+import dev.pvcsync.kube.ApiFailure;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.Manifests;
+import dev.pvcsync.model.Template;
+import dev.pvcsync.work.WorkLoop;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/**
+ * Does to the StatefulSets of one namespace what the Druid operator does, only far more often:
+ * creates one that is missing, and replaces one whose hash is not that of what it would create.
+ */
+public final class DruidOperator implements AutoCloseable {
+  public static final Path CRD = Repo.path("e2e/src/main/resources/druid-crd.yaml");
+
+  private static final String HASH = "druidOpResourceHash";
+
+  private final ApiServer api;
+  private final Sandbox box;
+  private final AtomicInteger writes = new AtomicInteger();
+  private final Thread thread = WorkLoop.daemons("druid-operator").newThread(this::run);
+  private volatile boolean closed;
+
+  private volatile boolean orphansFirst;
+
+  public DruidOperator(Cluster cluster, Sandbox box) {
+    this.api = cluster.api().withWriteOption("fieldManager", "druid-operator");
+    this.box = box;
+    thread.start();
+  }
+
+  /** A Druid with two historicals that have a template {@code data}, a broker and a router. */
+  public static JsonObject manifest(String name) {
+    JsonObject druid = Resource.DRUIDS.manifest(Json.of("name", name));
+    druid.add(
+        "spec",
+        Json.of(
+            "image",
+            "druid:1",
+            "volumeClaimTemplates",
+            List.of(Workload.template("logs")),
+            "nodes",
+            Json.of(
+                "historicals",
+                    Json.of(
+                        "nodeType",
+                        "historical",
+                        "replicas",
+                        2,
+                        "volumeClaimTemplates",
+                        List.of(Workload.template("data"))),
+                "brokers", Json.of("nodeType", "broker", "replicas", 1),
+                "routers", Json.of("nodeType", "router", "replicas", 1, "kind", "Deployment"))));
+    return druid;
+  }
+
+  /** Makes it orphan-delete a StatefulSet whose update is refused, as release 1.3 does. */
+  public void orphanFirst() {
+    orphansFirst = true;
+  }
+
+  /** How many writes it has attempted. */
+  public int writes() {
+    return writes.get();
+  }
+
+  /** Waits for a whole pass, begun after this call, in which it had nothing to do. */
+  public void awaitSettled() {
+    Waiting.until("the Druid operator to settle", this::pass);
+  }
+
+  private void run() {
+    while (!closed) {
+      pass();
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(150));
+    }
+  }
+
+  private synchronized boolean pass() {
+    int before = writes.get();
+    try {
+      box.list(Resource.DRUIDS)
+          .forEach(
+              druid ->
+                  Json.object(druid, "spec", "nodes")
+                      .asMap()
+                      .forEach(
+                          (key, node) -> {
+                            if (!Json.string(node, "kind").equals("Deployment")) {
+                              reconcile(statefulSet(druid, key, node));
+                            }
+                          }));
+      return writes.get() == before;
+    } catch (ApiFailure e) {
+      return false;
+    }
+  }
+
+  private void reconcile(JsonObject wanted) {
+    Optional<JsonObject> live = box.find(Resource.STATEFUL_SETS, Meta.of(wanted).name());
+    if (live.isEmpty()) {
+      writes.incrementAndGet();
+      api.create(Resource.STATEFUL_SETS, box.namespace(), wanted);
+    } else if (Manifests.controller(live.get()).equals(Manifests.controller(wanted))
+        && !Json.at(live.get(), "metadata", "annotations", HASH)
+            .equals(Json.at(wanted, "metadata", "annotations", HASH))) {
+      writes.incrementAndGet();
+      Json.object(wanted, "metadata")
+          .addProperty("resourceVersion", Meta.of(live.get()).resourceVersion());
+      try {
+        api.replace(Resource.STATEFUL_SETS, wanted);
+      } catch (ApiFailure e) {
+        if (orphansFirst && e.code() == 422) {
+          api.delete(
+              Resource.STATEFUL_SETS, Meta.of(wanted), Json.of("propagationPolicy", "Orphan"));
+        }
+        throw e;
+      }
+    }
+  }
+
+  private static JsonObject statefulSet(JsonObject druid, String key, JsonElement node) {
+    Meta owner = Meta.of(druid);
+    String name = "druid-" + owner.name() + "-" + key;
+    Map<String, String> labels =
+        ImmutableMap.of(
+            "app",
+            "druid",
+            "druid_cr",
+            owner.name(),
+            "nodeSpecUniqueStr",
+            name,
+            "component",
+            Json.string(node, "nodeType"));
+    Workload workload =
+        new Workload(name)
+            .replicas((int) Json.number(node, "replicas"))
+            .image(Json.string(druid, "spec", "image"))
+            .deletingClaims()
+            .set(owner.namespace(), "metadata", "namespace")
+            .set(labels, "metadata", "labels")
+            .set(labels, "spec", "selector", "matchLabels")
+            .set(labels, "spec", "template", "metadata", "labels")
+            .set(
+                List.of(
+                    Json.of(
+                        "apiVersion",
+                        Resource.DRUIDS.apiVersion(),
+                        "kind",
+                        "Druid",
+                        "name",
+                        owner.name(),
+                        "uid",
+                        owner.uid(),
+                        "controller",
+                        true,
+                        "blockOwnerDeletion",
+                        true)),
+                "metadata",
+                "ownerReferences")
+            .set(
+                Stream.concat(
+                        Template.listIn(druid).stream(),
+                        Json.objects(node, "volumeClaimTemplates").stream())
+                    .toList(),
+                "spec",
+                "volumeClaimTemplates");
+    return workload
+        .set(
+            Hashing.sha256().hashString(workload.toString(), UTF_8).toString(),
+            "metadata",
+            "annotations",
+            HASH)
+        .json();
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    Uninterruptibles.joinUninterruptibly(thread);
+  }
+}

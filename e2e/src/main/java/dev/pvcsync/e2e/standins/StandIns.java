@@ -1,0 +1,190 @@
+package dev.pvcsync.e2e.standins;
+
+import com.google.common.base.Strings;
+import com.google.gson.JsonObject;
+import dev.pvcsync.e2e.cluster.Observed;
+import dev.pvcsync.kube.ApiFailure;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.kube.Store;
+import dev.pvcsync.model.ClaimView;
+import dev.pvcsync.work.WorkLoop;
+import dev.pvcsync.work.WorkLoop.Next;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/**
+ * Does what a kubelet and a CSI driver would: makes pods ready, binds claims and resizes them. On
+ * k3s it serves the pods that name its scheduler, so tests behave alike on both kinds of cluster.
+ */
+public final class StandIns {
+  public static final String SCHEDULER = "stand-in";
+
+  /** Binds, resizes and changes attributes class. */
+  public static final String STANDARD = "standard";
+
+  /** Binds, and does not allow expansion. */
+  public static final String FIXED = "fixed";
+
+  /** Binds and allows expansion, but never carries it out. */
+  public static final String SLOW = "slow";
+
+  /** Allows expansion, and binds only when {@link #bind} is called. */
+  public static final String MANUAL = "manual";
+
+  public static final String DRIVER = "stand-in.pvcsync.dev";
+
+  private static final Resource VOLUMES =
+      new Resource("v1", "PersistentVolume", "persistentvolumes");
+  private static final Resource CLASSES =
+      new Resource("storage.k8s.io/v1", "StorageClass", "storageclasses");
+
+  private record Name(String namespace, String name) {}
+
+  private final ApiServer api;
+  private final boolean everyPod;
+  private final Set<Name> crashing = ConcurrentHashMap.newKeySet();
+  private final Set<String> provisioned = ConcurrentHashMap.newKeySet();
+  private final WorkLoop<Name> kubelet =
+      new WorkLoop<>("kubelet", name -> retrying(() -> runPod(name)));
+  private final WorkLoop<Name> driver =
+      new WorkLoop<>("driver", name -> retrying(() -> serveClaim(name)));
+  private final Store<Observed> pods;
+  private final Store<Observed> claims;
+
+  public StandIns(ApiServer api, boolean everyPod) {
+    this.api = api;
+    this.everyPod = everyPod;
+    for (String name : List.of(STANDARD, FIXED, SLOW, MANUAL)) {
+      api.create(
+          CLASSES,
+          "",
+          Json.of(
+              "provisioner",
+              DRIVER,
+              "allowVolumeExpansion",
+              !name.equals(FIXED),
+              "metadata",
+              Json.of(
+                  "name",
+                  name,
+                  "annotations",
+                  Map.of(
+                      "storageclass.kubernetes.io/is-default-class",
+                      Boolean.toString(name.equals(STANDARD))))));
+    }
+    pods = Observed.watch(api, Resource.PODS, enqueue(kubelet));
+    claims = Observed.watch(api, Resource.CLAIMS, enqueue(driver));
+    kubelet.start(4);
+    driver.start(4);
+  }
+
+  /** Keeps a pod, present or future, from being ready, or lets it be ready again. */
+  public void crashLoop(String namespace, String pod, boolean on) {
+    Name name = new Name(namespace, pod);
+    if (on) {
+      crashing.add(name);
+    } else {
+      crashing.remove(name);
+    }
+    kubelet.add(name);
+  }
+
+  public void bind(JsonObject claim) {
+    Meta meta = Meta.of(claim);
+    JsonObject spec = Json.object(claim, "spec");
+    JsonObject volume =
+        Json.of(
+            "capacity",
+            Json.object(spec, "resources", "requests"),
+            "csi",
+            Json.of("driver", DRIVER, "volumeHandle", meta.uid()),
+            "claimRef",
+            Json.of("namespace", meta.namespace(), "name", meta.name(), "uid", meta.uid()));
+    Stream.of("accessModes", "storageClassName", "volumeAttributesClassName")
+        .filter(spec::has)
+        .forEach(field -> volume.add(field, spec.get(field)));
+    api.create(
+        VOLUMES, "", Json.of("metadata", Json.of("name", "pv-" + meta.uid()), "spec", volume));
+    provisioned.add(meta.uid());
+  }
+
+  private void runPod(Name name) {
+    pods.get(name.namespace, name.name)
+        .filter(
+            pod -> everyPod || Json.string(pod.json(), "spec", "schedulerName").equals(SCHEDULER))
+        .ifPresent(
+            pod -> {
+              String ready = crashing.contains(name) ? "False" : "True";
+              if (Json.objects(pod.json(), "status", "conditions").stream()
+                  .noneMatch(
+                      condition ->
+                          Json.string(condition, "type").equals("Ready")
+                              && Json.string(condition, "status").equals(ready))) {
+                api.patchStatus(
+                    Resource.PODS,
+                    pod.meta(),
+                    Json.of(
+                        "phase",
+                        "Running",
+                        "conditions",
+                        List.of(
+                            Json.of(
+                                "type",
+                                "Ready",
+                                "status",
+                                ready,
+                                "lastTransitionTime",
+                                Instant.now().minusSeconds(1).toString()))));
+              }
+            });
+  }
+
+  private void serveClaim(Name name) {
+    claims
+        .get(name.namespace, name.name)
+        .map(Observed::json)
+        .ifPresent(
+            json -> {
+              ClaimView claim = ClaimView.of(json);
+              if (!claim.bound()
+                  && !claim.storageClass().equals(MANUAL)
+                  && !provisioned.contains(claim.meta().uid())) {
+                bind(json);
+              } else if (claim.storageClass().equals(STANDARD)
+                  && (claim.resizing() || claim.modifying())) {
+                api.patchStatus(
+                    Resource.CLAIMS,
+                    claim.meta(),
+                    Json.of(
+                        "capacity",
+                        Json.object(json, "spec", "resources", "requests"),
+                        "currentVolumeAttributesClassName",
+                        Strings.emptyToNull(claim.content().attributesClass())));
+              }
+            });
+  }
+
+  private static Store.Listener<Observed> enqueue(WorkLoop<Name> loop) {
+    return (before, after) -> {
+      if (after != null) {
+        loop.add(new Name(after.meta().namespace(), after.meta().name()));
+      }
+    };
+  }
+
+  private static Next retrying(Runnable work) {
+    try {
+      work.run();
+      return Next.NEVER;
+    } catch (ApiFailure e) {
+      return Next.BACK_OFF;
+    }
+  }
+}
