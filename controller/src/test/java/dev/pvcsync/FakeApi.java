@@ -83,10 +83,11 @@ public final class FakeApi {
             : Samples.merge(
                 objects.getOrDefault(path.replace("/status", ""), new JsonObject()).deepCopy(),
                 body);
+    boolean absent = request.method().equals("GET") && answer.isEmpty();
     return new Response.Builder()
         .request(request)
         .protocol(Protocol.HTTP_1_1)
-        .code(failures.getOrDefault(line, 200))
+        .code(failures.getOrDefault(line, absent ? 404 : 200))
         .message("")
         .body(
             ResponseBody.create(
