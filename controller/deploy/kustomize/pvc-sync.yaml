@@ -51,7 +51,7 @@ rules:
   - {apiGroups: [batch], resources: [jobs], verbs: [list]}
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, patch]}
   - {apiGroups: [""], resources: [pods, replicationcontrollers, resourcequotas], verbs: [list]}
-  - {apiGroups: [""], resources: [events], verbs: [create]}
+  - {apiGroups: [""], resources: [events], verbs: [create, patch]}
   - {apiGroups: [druid.apache.org], resources: [druids], verbs: [get, list, watch]}
   - {apiGroups: [druid.apache.org], resources: [druids/finalizers], verbs: [update]}
 ---
@@ -231,6 +231,7 @@ spec:
             - --leader-elect
             - --lease-name=pvc-sync
             - --workers=4
+            - --max-held=4
             - --log-format=json
             - --druid=true
             - --http-address=:8080

@@ -20,6 +20,7 @@ record Containment(Bench bench) {
   private static final int BEHIND_THE_POLICY = 16;
   private static final int HEAPFULS = 10;
 
+  @SuppressWarnings("try") // The controller and the policy do their work by being there.
   void hangingAdmission() {
     Script.step("Syncing beside a namespace whose admission hangs");
     Sandbox well = new Sandbox(bench.cluster, Sandbox.uniqueName());
