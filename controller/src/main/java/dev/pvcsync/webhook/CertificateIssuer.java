@@ -10,6 +10,7 @@ import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Pem;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.SetupException;
 import dev.pvcsync.kube.Store;
@@ -119,7 +120,7 @@ public final class CertificateIssuer {
                     .limit(OLD_ONES_TRUSTED)
                     .toList());
         Json.ensure(webhook, "clientConfig")
-            .addProperty("caBundle", encode(TlsIdentity.pem(old) + TlsIdentity.pem(needed)));
+            .addProperty("caBundle", encode(Pem.of(old) + Pem.of(needed)));
       }
       configurations.saw(
           api.patch(
@@ -161,7 +162,7 @@ public final class CertificateIssuer {
   }
 
   private static List<X509Certificate> trusted(JsonObject webhook) {
-    return TlsIdentity.certificates(decode(webhook, "clientConfig", "caBundle"));
+    return Pem.certificates(decode(webhook, "clientConfig", "caBundle"));
   }
 
   private static boolean outlives(X509Certificate certificate, Duration time) {

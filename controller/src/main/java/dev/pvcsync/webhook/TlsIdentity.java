@@ -1,43 +1,34 @@
 package dev.pvcsync.webhook;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.net.InetAddresses;
 import dev.pvcsync.api.Names;
-import java.io.ByteArrayInputStream;
+import dev.pvcsync.kube.Pem;
 import java.io.IOException;
-import java.io.StringReader;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.SecureRandom;
-import java.security.Signature;
-import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
-import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.Collection;
 import java.util.Date;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
-import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
+import org.bouncycastle.cert.X509CertificateHolder;
+import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
-import org.bouncycastle.openssl.PEMKeyPair;
-import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.util.io.pem.PemObject;
 
 /** A certificate chain and its private key. */
 public record TlsIdentity(List<X509Certificate> chain, PrivateKey key) {
@@ -60,7 +51,7 @@ public record TlsIdentity(List<X509Certificate> chain, PrivateKey key) {
                               : GeneralName.dNSName,
                           host))
               .toArray(GeneralName[]::new);
-      byte[] der =
+      X509CertificateHolder made =
           new JcaX509v3CertificateBuilder(
                   subject,
                   new BigInteger(120, new SecureRandom()),
@@ -69,9 +60,9 @@ public record TlsIdentity(List<X509Certificate> chain, PrivateKey key) {
                   subject,
                   pair.getPublic())
               .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names))
-              .build(new JcaContentSignerBuilder("SHA256withECDSA").build(pair.getPrivate()))
-              .getEncoded();
-      return new TlsIdentity(certificates(pem("CERTIFICATE", der)), pair.getPrivate());
+              .build(new JcaContentSignerBuilder("SHA256withECDSA").build(pair.getPrivate()));
+      return new TlsIdentity(
+          List.of(new JcaX509CertificateConverter().getCertificate(made)), pair.getPrivate());
     } catch (GeneralSecurityException | IOException | OperatorCreationException e) {
       throw new IllegalStateException("cannot make a certificate", e);
     }
@@ -79,68 +70,18 @@ public record TlsIdentity(List<X509Certificate> chain, PrivateKey key) {
 
   /** Reads PEM. Empty unless both parts are whole and belong together. The key is RSA or EC. */
   static Optional<TlsIdentity> parse(String certificates, String key) {
-    try (PEMParser parser = new PEMParser(new StringReader(key))) {
-      for (Object item = parser.readObject(); item != null; item = parser.readObject()) {
-        if ((item instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : item)
-            instanceof PrivateKeyInfo info) {
-          String algorithm =
-              info.getPrivateKeyAlgorithm()
-                      .getAlgorithm()
-                      .equals(X9ObjectIdentifiers.id_ecPublicKey)
-                  ? "EC"
-                  : "RSA";
-          TlsIdentity identity =
-              new TlsIdentity(
-                  certificates(certificates),
-                  KeyFactory.getInstance(algorithm)
-                      .generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded())));
-          return !identity.chain.isEmpty() && identity.isPair()
-              ? Optional.of(identity)
-              : Optional.empty();
-        }
-      }
-      return Optional.empty();
-    } catch (GeneralSecurityException | IOException e) {
-      return Optional.empty();
-    }
-  }
-
-  /** The certificates in PEM text, or none if it is damaged. */
-  static List<X509Certificate> certificates(String pem) {
-    try {
-      return CertificateFactory.getInstance("X.509")
-          .generateCertificates(new ByteArrayInputStream(pem.getBytes(UTF_8)))
-          .stream()
-          .map(X509Certificate.class::cast)
-          .toList();
-    } catch (GeneralSecurityException e) {
-      return List.of();
-    }
-  }
-
-  static String pem(Collection<X509Certificate> certificates) {
-    StringBuilder text = new StringBuilder();
-    try {
-      for (X509Certificate certificate : certificates) {
-        text.append(pem("CERTIFICATE", certificate.getEncoded()));
-      }
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
-    return text.toString();
-  }
-
-  private static String pem(String type, byte[] der) {
-    return "-----BEGIN %s-----\n%s\n-----END %s-----\n"
-        .formatted(type, Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der), type);
+    List<X509Certificate> chain = Pem.certificates(certificates);
+    return Pem.key(key)
+        .filter(found -> !chain.isEmpty() && Pem.isPair(chain.get(0), found))
+        .map(found -> new TlsIdentity(chain, found));
   }
 
   public String certificatePem() {
-    return pem(chain);
+    return Pem.of(chain);
   }
 
   public String keyPem() {
-    return pem("PRIVATE KEY", key.getEncoded());
+    return Pem.of(List.of(new PemObject("PRIVATE KEY", key.getEncoded())));
   }
 
   X509Certificate leaf() {
@@ -157,16 +98,6 @@ public record TlsIdentity(List<X509Certificate> chain, PrivateKey key) {
     } catch (GeneralSecurityException e) {
       return false;
     }
-  }
-
-  private boolean isPair() throws GeneralSecurityException {
-    Signature signature =
-        Signature.getInstance(
-            key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
-    signature.initSign(key);
-    byte[] signed = signature.sign();
-    signature.initVerify(leaf().getPublicKey());
-    return signature.verify(signed);
   }
 
   @Override
