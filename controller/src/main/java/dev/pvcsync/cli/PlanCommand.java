@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.GsonBuilder;
 import dev.pvcsync.files.Document;
+import dev.pvcsync.files.DryRun;
 import dev.pvcsync.files.ManifestFile;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Connection;
@@ -103,6 +104,8 @@ final class PlanCommand implements Callable<Integer> {
         files.isEmpty()
             ? snapshot.live(allNamespaces ? "" : chosen.orElse(connection.namespace()))
             : snapshot.applying(documents, chosen, connection.namespace());
+    documents.forEach(
+        document -> DryRun.check(api, document, chosen.orElse(connection.namespace())));
     Preview preview = new Previewer(api, snapshot.inventory()).preview(sources);
 
     String text =

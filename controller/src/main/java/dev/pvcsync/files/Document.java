@@ -11,9 +11,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.SetupException;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.Mark;
@@ -23,6 +21,7 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.util.MergeUtils;
 
 /** One YAML document as JSON, which remembers where in its file each value stood. */
 public final class Document {
@@ -38,6 +37,19 @@ public final class Document {
   private final JsonObject json;
   private int values;
   private long characters;
+
+  /** Merging here, and not while parsing, holds a mapping that merges itself to the limits. */
+  private final MergeUtils merges =
+      new MergeUtils() {
+        @Override
+        public MappingNode asMappingNode(Node node) {
+          if (!(node instanceof MappingNode mapping)) {
+            throw error(file, node.getStartMark(), "<< takes a mapping, or a list of them.");
+          }
+          count(node, mapping.getValue().size(), 0);
+          return mapping;
+        }
+      };
 
   Document(String file, MappingNode root) {
     this.file = file;
@@ -61,15 +73,20 @@ public final class Document {
             + causeAndRemedy);
   }
 
-  private JsonElement convert(Node node, int depth) {
+  private void count(Node node, int more, int depth) {
+    values += more;
     characters += node instanceof ScalarNode scalar ? scalar.getValue().length() : 0;
-    if (++values > MOST_VALUES || characters > MOST_CHARACTERS || depth > DEEPEST) {
+    if (values > MOST_VALUES || characters > MOST_CHARACTERS || depth > DEEPEST) {
       throw error(
           file,
           node.getStartMark(),
           "with its aliases expanded, the document is past the limit of %d values, %d characters or %d levels. No cluster would store it."
               .formatted(MOST_VALUES, MOST_CHARACTERS, DEEPEST));
     }
+  }
+
+  private JsonElement convert(Node node, int depth) {
+    count(node, 1, depth);
     JsonElement converted;
     if (node instanceof MappingNode mapping) {
       converted = object(mapping, depth);
@@ -86,34 +103,24 @@ public final class Document {
 
   private JsonObject object(MappingNode mapping, int depth) {
     JsonObject object = new JsonObject();
-    Set<String> written = new HashSet<>();
-    for (NodeTuple tuple : mapping.getValue()) {
+    for (NodeTuple tuple : merges.flatten(mapping)) {
       if (!(tuple.getKeyNode() instanceof ScalarNode key)) {
         throw error(
             file,
             tuple.getKeyNode().getStartMark(),
             "a key must be text. If this is a template, render it first.");
       }
-      JsonElement value = convert(tuple.getValueNode(), depth + 1);
-      if (key.getTag().equals(Tag.MERGE)) {
-        for (JsonElement merged :
-            value instanceof JsonArray several ? several.asList() : List.of(value)) {
-          if (!merged.isJsonObject()) {
-            throw error(file, key.getStartMark(), "<< takes a mapping, or a list of them.");
-          }
-          merged.getAsJsonObject().asMap().forEach(object.asMap()::putIfAbsent);
-        }
-      } else if (written.add(key.getValue())) {
-        object.add(key.getValue(), value);
-        // A block starts on the line after its key, and the key is what a reader looks for.
-        if (!value.isJsonPrimitive()) {
-          places.put(value, key.getStartMark());
-        }
-      } else {
+      if (object.has(key.getValue())) {
         throw error(
             file,
             key.getStartMark(),
             "the key %s is given twice. Remove one.".formatted(Json.quote(key.getValue())));
+      }
+      JsonElement value = convert(tuple.getValueNode(), depth + 1);
+      object.add(key.getValue(), value);
+      // A block starts on the line after its key, and the key is what a reader looks for.
+      if (!value.isJsonPrimitive()) {
+        places.put(value, key.getStartMark());
       }
     }
     return object;

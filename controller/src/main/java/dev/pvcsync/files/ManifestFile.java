@@ -1,22 +1,19 @@
 package dev.pvcsync.files;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Sets;
+import com.google.common.io.CharStreams;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.StatefulSetRecreation;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.SetupException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -36,6 +33,7 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Finds the PVCSync and Druid resources in a file of YAML or JSON, and passes over other kinds. */
 public final class ManifestFile {
@@ -100,19 +98,13 @@ public final class ManifestFile {
           "the file is larger than the limit of 16 MiB. Split it, or pass only its PVCSync and"
               + " Druid resources.");
     }
-    // PowerShell redirects into UTF-16, with a byte order mark.
-    boolean wide =
-        bytes.length >= 2
-            && Set.of(0xFEFF, 0xFFFE).contains(ByteBuffer.wrap(bytes).getShort() & 0xFFFF);
     String text;
     try {
+      // Files that were joined keep a byte order mark each.
       text =
-          (wide ? StandardCharsets.UTF_16 : UTF_8)
-              .newDecoder()
-              .decode(ByteBuffer.wrap(bytes))
-              .toString()
+          CharStreams.toString(new UnicodeReader(new ByteArrayInputStream(bytes)))
               .replaceAll("(?m)^\uFEFF", "");
-    } catch (CharacterCodingException e) {
+    } catch (IOException e) {
       throw Document.error(name, null, "the file is not in UTF-8. Save it as UTF-8.");
     }
     boolean json =

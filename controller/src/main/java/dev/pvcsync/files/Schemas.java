@@ -9,10 +9,8 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.PvcSync;
-import dev.pvcsync.api.TemplateOverlay;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
-import dev.pvcsync.model.Overlay;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
@@ -25,10 +23,10 @@ import org.yaml.snakeyaml.Yaml;
 
 /**
  * Checks a document as the API server would, since {@code plan} must work before the CRDs are
- * installed. The schema is the CRD's own; only its CEL rules are written out again here.
+ * installed. The schema is the CRD's own, and so are the places and messages of its rules.
  */
 final class Schemas {
-  private static final JsonObject PVC_SYNC =
+  static final JsonObject PVC_SYNC =
       Json.object(
           Json.objects(load("pvcsyncs.yaml"), "spec", "versions").get(0),
           "schema",
@@ -67,46 +65,10 @@ final class Schemas {
     if (druid) {
       schemas.druid(json);
     } else {
-      schemas.pvcSync(json);
+      json.remove("status");
+      schemas.check("", json, PVC_SYNC);
     }
     return Optional.of(document);
-  }
-
-  private void pvcSync(JsonObject json) {
-    json.remove("status");
-    check("", json, PVC_SYNC);
-    JsonObject selection = Json.object(json, "spec", "statefulSets");
-    require(
-        selection.has("names") != selection.has("selector"),
-        selection,
-        "spec.statefulSets: set exactly one of names and selector.");
-    JsonObject selector = Json.object(selection, "selector");
-    List<JsonObject> expressions = Json.objects(selector, "matchExpressions");
-    require(
-        selection.has("names")
-            || !expressions.isEmpty()
-            || !Json.object(selector, "matchLabels").isEmpty(),
-        selector,
-        "an empty selector would match every StatefulSet; give matchLabels or matchExpressions.");
-    expressions.forEach(
-        expression ->
-            require(
-                Json.string(expression, "operator").endsWith("In")
-                    != Json.strings(expression, "values").isEmpty(),
-                expression,
-                "In and NotIn need values; Exists and DoesNotExist take none."));
-    for (JsonElement template :
-        Json.object(json, "spec", "volumeClaimTemplates").asMap().values()) {
-      Overlay overlay = Overlay.of(Json.bind(template, TemplateOverlay.class));
-      overlay
-          .remove()
-          .forEach(
-              key ->
-                  require(
-                      !overlay.set().containsKey(key),
-                      template,
-                      key + " is both set and removed. Keep one of the two."));
-    }
   }
 
   /** Only the claim templates. The rest is the business of the operator's own CRD. */
@@ -170,6 +132,12 @@ final class Schemas {
                     value,
                     "%s is missing. Add it.".formatted(path.isEmpty() ? name : path + "." + name)));
     bounds(path, value, fields.size(), schema, "Properties");
+    for (JsonObject rule : Json.objects(schema, "x-kubernetes-validations")) {
+      require(
+          CelRules.of(Json.string(rule, "rule")).test(value.getAsJsonObject()),
+          value,
+          path + ": " + Json.string(rule, "message") + ".");
+    }
   }
 
   private void array(String path, JsonElement value, JsonObject schema) {

@@ -121,6 +121,11 @@ class ManifestFileTest {
                     .collect(joining()),
             "with its aliases expanded"),
         Arguments.of(PLAIN + "status: &loop [*loop]", "with its aliases expanded"),
+        Arguments.of(PLAIN + "status: &loop {<<: *loop}", "with its aliases expanded"),
+        Arguments.of(PLAIN + "status: {<<: text}", "f.yaml:11:14: << takes a mapping"),
+        Arguments.of(
+            PLAIN + "      labels: {a: b}\n      removeLabels: [a]",
+            "f.yaml:8:5: spec.volumeClaimTemplates[\"data\"]: a key cannot be in both labels"),
         Arguments.of("[".repeat(10_000), "Nesting Depth exceeded"),
         Arguments.of(
             "a: " + "x".repeat(ManifestFile.LONGEST_TOKEN), "longer than the limit of 1 MiB"),

@@ -211,6 +211,24 @@ class PlanIT extends ClusterBase {
   }
 
   @Test
+  void theApiServerHasTheLastWordOnWhatIsValid() {
+    Command.Result result =
+        Jvm.pvcSync()
+            .with("plan", "--kubeconfig", CLUSTER.kubeconfig(), "-n", box.namespace(), "-f", "-")
+            .input(
+                """
+                apiVersion: pvcsync.dev/v1alpha1
+                kind: PVCSync
+                metadata: {name: db, labels: {two words: x}}
+                spec: {statefulSets: {names: [db]}}
+                """)
+            .attempt();
+
+    assertThat(result.both()).hasLineCount(1).contains("<stdin>:1:1: ", "metadata.labels");
+    assertThat(result.status()).isEqualTo(2);
+  }
+
+  @Test
   void worksBeforeTheCrdsAreInstalled() {
     box.deploy(new Workload("db"));
     try (FaultProxy proxy = new FaultProxy(CLUSTER)) {
