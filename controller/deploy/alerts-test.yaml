@@ -21,3 +21,17 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: No replica of pvc-sync is working. A recreation that it had begun stays unfinished.
+  - interval: 1m
+    input_series:
+      - {series: 'pvcsync_webhook_errors_total{pod="a"}', values: 0x5 1x30}
+      - {series: 'pvcsync_webhook_errors_total{pod="b"}', values: 3x2 0x33}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: PvcSyncWebhookErrors, exp_alerts: []}
+      - eval_time: 7m
+        alertname: PvcSyncWebhookErrors
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The webhook failed on a request, so Kubernetes may have refused an edit of claim templates.
+              description: The log of pvc-sync has the stack trace.
+      - {eval_time: 25m, alertname: PvcSyncWebhookErrors, exp_alerts: []}

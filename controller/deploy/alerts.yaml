@@ -22,6 +22,12 @@ groups:
         annotations:
           summary: A change is refused or keeps failing.
           description: Run `kubectl get pvcsync -A`, or look for Warning events from pvc-sync.
+      - alert: PvcSyncWebhookErrors
+        expr: sum(increase(pvcsync_webhook_errors_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The webhook failed on a request, so Kubernetes may have refused an edit of claim templates.
+          description: The log of pvc-sync has the stack trace.
       - alert: PvcSyncClaimsOutOfSync
         expr: max(pvcsync_claims_out_of_sync) > 0
         for: 6h

@@ -157,6 +157,7 @@ final class RunCommand implements Callable<Integer> {
     BooleanSupplier answering =
         webhook.start(
             api,
+            metrics,
             connection.namespace(),
             namespace -> namespaces.isEmpty() || namespaces.contains(namespace),
             watchTimeout);

@@ -2,6 +2,7 @@ package dev.pvcsync.cli;
 
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.SetupException;
+import dev.pvcsync.report.Metrics;
 import dev.pvcsync.webhook.CertificateFolder;
 import dev.pvcsync.webhook.CertificateIssuer;
 import dev.pvcsync.webhook.ServingKeys;
@@ -44,7 +45,11 @@ final class WebhookOptions {
 
   /** Starts the webhook if it is asked for, and returns whether it can answer yet. */
   BooleanSupplier start(
-      ApiServer api, String ownNamespace, Predicate<String> watched, Duration watchTimeout) {
+      ApiServer api,
+      Metrics metrics,
+      String ownNamespace,
+      Predicate<String> watched,
+      Duration watchTimeout) {
     if (address == null) {
       if (certificateFolder != null) {
         throw new SetupException(
@@ -58,7 +63,7 @@ final class WebhookOptions {
     } else {
       CertificateIssuer.start(api, ownNamespace, name, keys, watchTimeout);
     }
-    WebhookServer.start(address, keys, watched);
+    WebhookServer.start(address, keys, watched, metrics::webhookError);
     return () -> keys.current().isPresent();
   }
 }

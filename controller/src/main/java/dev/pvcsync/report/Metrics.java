@@ -46,6 +46,8 @@ public final class Metrics {
   private final Counter syncs =
       counter("syncs", "Attempts to sync one StatefulSet, by result.", "result");
   private final Counter patched = counter("claims_patched", "Claims patched.");
+  private final Counter webhookErrors =
+      counter("webhook_errors", "Admission requests that the webhook failed on.");
   private final Counter requests =
       counter("api_requests", "Requests to the API server. Code 0 is no answer.", "method", "code");
   private final Histogram holds =
@@ -92,6 +94,10 @@ public final class Metrics {
 
   public void claimPatched() {
     patched.inc();
+  }
+
+  public void webhookError() {
+    webhookErrors.inc();
   }
 
   public void request(String method, int code) {

@@ -1,6 +1,5 @@
 package dev.pvcsync.webhook;
 
-import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,36 +7,57 @@ import com.google.common.base.Strings;
 import com.google.common.primitives.Longs;
 import com.google.gson.JsonObject;
 import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.work.Listeners;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
 
 /** Serves {@code POST /mutate}. Any error answer makes the API server go on without the webhook. */
-public final class WebhookServer {
+public final class WebhookServer implements HttpHandler {
+  private static final Logger LOG = LogManager.getLogger(WebhookServer.class);
+
   /** A request holds the object twice, and the API server takes none over 3 MiB. */
   static final int LARGEST_REQUEST = 7 * 1024 * 1024;
 
   private static final int SMALL_REQUEST = 256 * 1024;
 
-  private final Deferral deferral;
+  private static final int HEAP_FOR_TREES = 64 * 1024 * 1024;
 
-  /** Few enough large requests at once that they fit the heap. Small ones never wait for them. */
-  private final Semaphore large = new Semaphore(2);
+  /** Bytes of large bodies in memory. Small ones need none, so a slow client cannot block them. */
+  private final Semaphore bodies = new Semaphore(3 * LARGEST_REQUEST, true);
 
-  private WebhookServer(Deferral deferral) {
-    this.deferral = deferral;
+  /** Bytes of parsed requests. It is not fair, so that a small one passes large ones that wait. */
+  private final Semaphore trees = new Semaphore(HEAP_FOR_TREES);
+
+  private final UnaryOperator<JsonObject> reviewer;
+  private final Runnable countError;
+
+  WebhookServer(UnaryOperator<JsonObject> reviewer, Runnable countError) {
+    this.reviewer = reviewer;
+    this.countError = countError;
   }
 
   public static void start(
-      InetSocketAddress address, ServingKeys keys, Predicate<String> watchedNamespaces) {
+      InetSocketAddress address,
+      ServingKeys keys,
+      Predicate<String> watchedNamespaces,
+      Runnable countError) {
     Listeners.serve(
-        address, keys.configurator(), new WebhookServer(new Deferral(watchedNamespaces))::handle);
+        address,
+        keys.configurator(),
+        new WebhookServer(new Deferral(watchedNamespaces)::review, countError));
   }
 
-  private void handle(HttpExchange exchange) throws IOException {
+  @Override
+  public void handle(HttpExchange exchange) throws IOException {
     Long declared =
         Longs.tryParse(
             Strings.nullToEmpty(exchange.getRequestHeaders().getFirst("Content-Length")));
@@ -48,39 +68,62 @@ public final class WebhookServer {
       refuse(exchange, 405, "use POST");
     } else if (most > LARGEST_REQUEST) {
       tooLarge(exchange);
-    } else if (most <= SMALL_REQUEST) {
-      answer(exchange);
-    } else if (large.tryAcquire()) {
-      try {
-        answer(exchange);
-      } finally {
-        large.release();
-      }
     } else {
-      refuse(exchange, 503, "too many large requests at once; try again");
+      int room = most <= SMALL_REQUEST ? 0 : (int) most;
+      // Even a request for no room would stand in line.
+      if (room > 0) {
+        bodies.acquireUninterruptibly(room);
+      }
+      try {
+        receive(exchange);
+      } catch (RuntimeException e) {
+        countError.run();
+        LOG.error("The webhook failed, and Kubernetes goes on without it. Please report this.", e);
+        refuse(exchange, 500, "pvc-sync failed; its log has the cause");
+      } finally {
+        bodies.release(room);
+      }
     }
   }
 
-  private void answer(HttpExchange exchange) throws IOException {
+  private void receive(HttpExchange exchange) throws IOException {
     byte[] body = exchange.getRequestBody().readNBytes(LARGEST_REQUEST + 1);
-    if (body.length > LARGEST_REQUEST) {
+    int heap = heapFor(body);
+    if (body.length > LARGEST_REQUEST || heap > HEAP_FOR_TREES) {
       tooLarge(exchange);
       return;
     }
-    JsonObject response;
+    trees.acquireUninterruptibly(heap);
+    Optional<String> answer;
     try {
-      JsonObject request = Json.object(Json.parse(new String(body, UTF_8)), "request");
-      checkArgument(!Json.string(request, "uid").isEmpty());
-      response = deferral.review(request);
-      response.addProperty("uid", Json.string(request, "uid"));
-    } catch (RuntimeException e) {
-      refuse(exchange, 400, "the body is not an AdmissionReview of a well-formed StatefulSet");
-      return;
+      answer = answer(body);
+    } finally {
+      trees.release(heap);
     }
-    Listeners.reply(
-        exchange,
-        200,
-        "application/json",
+    if (answer.isPresent()) {
+      Listeners.reply(exchange, 200, "application/json", answer.get());
+    } else {
+      refuse(exchange, 400, "the body is not an AdmissionReview");
+    }
+  }
+
+  /** An estimate: a few copies of the text, and a node of the tree for each value. */
+  private static int heapFor(byte[] body) {
+    long values = IntStream.range(0, body.length).filter(i -> ",[{".indexOf(body[i]) >= 0).count();
+    return (int) (6L * body.length + 150 * values);
+  }
+
+  /** Empty if the body is malformed. */
+  private Optional<String> answer(byte[] body) {
+    JsonObject request =
+        Json.object(Json.tryParse(new String(body, UTF_8)).orElseGet(JsonObject::new), "request");
+    String uid = Json.string(request, "uid");
+    if (uid.isEmpty()) {
+      return Optional.empty();
+    }
+    JsonObject response = reviewer.apply(request);
+    response.addProperty("uid", uid);
+    return Optional.of(
         Json.of(
                 "apiVersion",
                 "admission.k8s.io/v1",
@@ -92,7 +135,10 @@ public final class WebhookServer {
   }
 
   private static void tooLarge(HttpExchange exchange) throws IOException {
-    refuse(exchange, 413, "the limit is " + LARGEST_REQUEST + " bytes");
+    refuse(
+        exchange,
+        413,
+        "the limit is " + LARGEST_REQUEST + " bytes, and fewer of very small values");
   }
 
   private static void refuse(HttpExchange exchange, int status, String why) throws IOException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Maps;
+import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.cluster.WebhookRoute;
@@ -22,8 +23,13 @@ import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Manifests;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -312,6 +318,35 @@ class WebhookIT extends ClusterBase {
     assertThat(box.annotations("data-db-0")).containsEntry("first", "overlay");
     assertThat(Json.string(box.memberStatus("db"), "strategy")).isEqualTo("ClaimsOnly");
     assertThat(recreations()).isOne();
+  }
+
+  @Test
+  void largeEditsAtOnceAreAllDeferred() throws Exception {
+    List<Callable<JsonObject>> edits = new ArrayList<>();
+    for (String name : List.of("a", "b", "c", "d")) {
+      Workload large =
+          new Workload(name)
+              .replicas(0)
+              .label(Names.ENABLED, "true")
+              .set("x".repeat(140_000), "metadata", "annotations", "large");
+      box.deploy(large);
+      JsonObject edit = large.claimAnnotation("first", "1").json();
+      edits.add(() -> CLUSTER.api().dryRun().patch(Resource.STATEFUL_SETS, box.meta(name), edit));
+    }
+
+    ExecutorService editors = Executors.newFixedThreadPool(edits.size());
+    try {
+      for (int round = 0; round < 12; round++) {
+        for (Future<JsonObject> edited : editors.invokeAll(edits)) {
+          assertThat(
+                  Json.string(edited.get(), "metadata", "annotations", Names.REQUESTED_TEMPLATES))
+              .contains("first");
+        }
+      }
+    } finally {
+      editors.shutdown();
+    }
+    assertThat(CONTROLLER.metric("pvcsync_webhook_errors_total")).isZero();
   }
 
   private static Workload optedIn() {
