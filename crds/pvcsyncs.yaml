@@ -19,8 +19,9 @@ spec:
       additionalPrinterColumns:
         - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
         - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason'}
+        - {name: Volumes, type: string, jsonPath: '.status.conditions[?(@.type=="VolumesReady")].status'}
         - {name: Claims, type: string, jsonPath: .status.claims}
-        - {name: Strategy, type: string, jsonPath: .spec.strategy, priority: 1}
+        - {name: Strategy, type: string, jsonPath: .status.strategy}
         - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
         - {name: Message, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
@@ -142,7 +143,7 @@ spec:
                         type: string
                         description: >-
                           The least size to request, such as 20Gi. Smaller claims grow, without waiting for
-                          readiness. Nothing ever shrinks.
+                          readiness. No volume ever shrinks, but this may be lowered again to mend a mistake.
                         maxLength: 32
                         pattern: '^[0-9]+(\.[0-9]+)?([KMGTPE]i|[kMGTPE]|[eE][0-9]{1,2})?$'
                       volumeAttributesClassName:
@@ -175,7 +176,7 @@ spec:
                   description: The generation that this status describes, or -1 before the controller has seen any.
                 conditions:
                   type: array
-                  description: Ready, Reconciling and Stalled, as kstatus reads them.
+                  description: Ready, Reconciling and Stalled, as kstatus reads them, and VolumesReady.
                   maxItems: 8
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
@@ -183,7 +184,7 @@ spec:
                     type: object
                     required: [type, status, lastTransitionTime, reason, message]
                     properties:
-                      type: {type: string, maxLength: 316, description: 'Ready, Reconciling or Stalled.'}
+                      type: {type: string, maxLength: 316, description: 'Ready, Reconciling, Stalled or VolumesReady.'}
                       status: {type: string, enum: ['True', 'False', Unknown], description: Whether the condition holds.}
                       observedGeneration: {type: integer, format: int64, description: The generation that was judged.}
                       lastTransitionTime: {type: string, format: date-time, description: When the status last changed.}
@@ -192,6 +193,10 @@ spec:
                 claims:
                   type: string
                   description: Claims in sync and in total, over all selected StatefulSets, such as 2/3.
+                  maxLength: 32
+                strategy:
+                  type: string
+                  description: The strategy in effect, Recreate or ClaimsOnly, or Mixed if the StatefulSets differ.
                   maxLength: 32
                 statefulSets:
                   type: array

@@ -35,3 +35,15 @@ tests:
               summary: The webhook failed on a request, so Kubernetes may have refused an edit of claim templates.
               description: The log of pvc-sync has the stack trace.
       - {eval_time: 25m, alertname: PvcSyncWebhookErrors, exp_alerts: []}
+  - interval: 1m
+    input_series:
+      - {series: 'pvcsync_volume_changes_failed{pod="a"}', values: 1 1 0 2x10}
+    alert_rule_test:
+      - {eval_time: 6m, alertname: PvcSyncVolumeChangeFailed, exp_alerts: []}
+      - eval_time: 9m
+        alertname: PvcSyncVolumeChangeFailed
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A volume has not grown or changed class as it was asked to.
+              description: Run `kubectl get events -A --field-selector reason=VolumeChangeFailed`.

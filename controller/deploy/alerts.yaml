@@ -28,6 +28,13 @@ groups:
         annotations:
           summary: The webhook failed on a request, so Kubernetes may have refused an edit of claim templates.
           description: The log of pvc-sync has the stack trace.
+      - alert: PvcSyncVolumeChangeFailed
+        expr: max(pvcsync_volume_changes_failed) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A volume has not grown or changed class as it was asked to.
+          description: Run `kubectl get events -A --field-selector reason=VolumeChangeFailed`.
       - alert: PvcSyncClaimsOutOfSync
         expr: max(pvcsync_claims_out_of_sync) > 0
         for: 6h

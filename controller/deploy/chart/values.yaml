@@ -33,6 +33,11 @@ webhook:
   enabled: auto # true, false, or auto: unless `namespaces` is set, since it needs a ClusterRole.
   port: 9443
   timeoutSeconds: 5
+  # Gives a new claim what a PVCSync or a deferred edit asks, before a provisioner reads it. This one
+  # is called in every watched namespace, and is skipped if it does not answer in time.
+  claims:
+    enabled: true
+    timeoutSeconds: 2
   # A Secret with tls.crt and tls.key to mount. If empty, the controller makes and rotates its own.
   certSecret: ""
   caBundle: "" # With certSecret: the CA in base64, unless something injects it.

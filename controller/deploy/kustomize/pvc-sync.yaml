@@ -52,6 +52,7 @@ rules:
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, patch]}
   - {apiGroups: [""], resources: [pods, replicationcontrollers, resourcequotas], verbs: [list]}
   - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+  - {apiGroups: [""], resources: [resourcequotas], verbs: [watch]}
   - {apiGroups: [druid.apache.org], resources: [druids], verbs: [get, list, watch]}
   - {apiGroups: [druid.apache.org], resources: [druids/finalizers], verbs: [update]}
 ---
@@ -65,6 +66,7 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
   - {apiGroups: [storage.k8s.io], resources: [volumeattributesclasses], verbs: [get, list]}
+  - {apiGroups: [storage.k8s.io], resources: [storageclasses, volumeattributesclasses], verbs: [list, watch]}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
     resourceNames: [pvc-sync-webhook]
@@ -276,9 +278,9 @@ webhooks:
     admissionReviewVersions: [v1]
     sideEffects: None
     failurePolicy: Ignore
-    timeoutSeconds: 5
     clientConfig:
       service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    timeoutSeconds: 5
     rules:
       - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
     matchConditions:
@@ -295,9 +297,9 @@ webhooks:
     admissionReviewVersions: [v1]
     sideEffects: None
     failurePolicy: Ignore
-    timeoutSeconds: 5
     clientConfig:
       service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    timeoutSeconds: 5
     rules:
       - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
     matchConditions:
@@ -314,3 +316,15 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: In, values: ["true"]}
+  - name: claims.pvcsync.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Ignore
+    clientConfig:
+      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    timeoutSeconds: 2
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [persistentvolumeclaims], operations: [CREATE], scope: Namespaced}
+    matchConditions:
+      - name: named-like-a-statefulsets
+        expression: request.name.matches('-.*-[0-9]+$')

@@ -11,6 +11,9 @@
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, patch]}
 - {apiGroups: [""], resources: [pods, replicationcontrollers, resourcequotas], verbs: [list]}
 - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+{{- if include "pvc-sync.webhook" . }}
+- {apiGroups: [""], resources: [resourcequotas], verbs: [watch]}
+{{- end }}
 {{- if .Values.namespaces }}
 - {apiGroups: [""], resources: [namespaces], verbs: [get]}
 {{- end }}
@@ -23,6 +26,9 @@
 {{- define "pvc-sync.rules.cluster" }}
 - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
 - {apiGroups: [storage.k8s.io], resources: [volumeattributesclasses], verbs: [get, list]}
+{{- if include "pvc-sync.webhook" . }}
+- {apiGroups: [storage.k8s.io], resources: [storageclasses, volumeattributesclasses], verbs: [list, watch]}
+{{- end }}
 {{- if and (include "pvc-sync.webhook" .) (not .Values.webhook.certSecret) }}
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations]

@@ -1,3 +1,13 @@
+{{- define "pvc-sync.call" -}}
+admissionReviewVersions: [v1]
+sideEffects: None
+failurePolicy: Ignore
+clientConfig:
+  service: {name: {{ include "pvc-sync.fullname" . }}-webhook, namespace: {{ .Release.Namespace | quote }}, path: /mutate}
+  {{- with .Values.webhook.caBundle }}
+  caBundle: {{ . }}
+  {{- end }}
+{{- end }}
 {{- if include "pvc-sync.webhook" . }}
 {{- $name := include "pvc-sync.fullname" . }}
 {{- if not .Values.webhook.certSecret }}
@@ -26,15 +36,8 @@ webhooks:
   {{- /* Selectors can only be ANDed, so each way to opt in has a webhook of its own. */}}
   {{- range list "statefulset" "namespace" }}
   - name: by-{{ . }}.pvcsync.dev
-    admissionReviewVersions: [v1]
-    sideEffects: None
-    failurePolicy: Ignore
+    {{- include "pvc-sync.call" $ | nindent 4 }}
     timeoutSeconds: {{ $.Values.webhook.timeoutSeconds }}
-    clientConfig:
-      service: {name: {{ $name }}-webhook, namespace: {{ $.Release.Namespace | quote }}, path: /mutate}
-      {{- with $.Values.webhook.caBundle }}
-      caBundle: {{ . }}
-      {{- end }}
     rules:
       - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
     {{- /* A recreation must not wait on the webhook of a replica that has just died. */}}
@@ -65,6 +68,22 @@ webhooks:
         {{- with include "pvc-sync.watched" $ }}
         {{ . }}
         {{- end }}
+    {{- end }}
+  {{- end }}
+  {{- /* An upgrade with --reuse-values may have no such values. */}}
+  {{- if dig "claims" "enabled" true .Values.webhook }}
+  - name: claims.pvcsync.dev
+    {{- include "pvc-sync.call" . | nindent 4 }}
+    timeoutSeconds: {{ dig "claims" "timeoutSeconds" 2 .Values.webhook }}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [persistentvolumeclaims], operations: [CREATE], scope: Namespaced}
+    matchConditions:
+      - name: named-like-a-statefulsets
+        expression: request.name.matches('-.*-[0-9]+$')
+    {{- with include "pvc-sync.watched" . }}
+    namespaceSelector:
+      matchExpressions:
+        {{ . }}
     {{- end }}
   {{- end }}
 {{- end }}

@@ -38,7 +38,7 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage("..model", "..plan")
         .or()
-        .haveSimpleName("Deferral")
+        .haveNameMatching(".*\\.webhook\\.(Reviewer|Deferral|Edit|Birth)")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(ApiServer.class)

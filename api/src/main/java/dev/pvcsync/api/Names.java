@@ -27,6 +27,12 @@ public final class Names {
   /** Annotation on claims and StatefulSets: which keys pvc-sync set, and on whose behalf. */
   public static final String MANAGED_KEYS = GROUP + "/managed-keys";
 
+  /**
+   * Annotation on claims and StatefulSets: the size and class that pvc-sync set, and on whose
+   * behalf.
+   */
+  public static final String MANAGED_SPEC = GROUP + "/managed-spec";
+
   /** Annotation on a source or a StatefulSet: with the value "true", nothing is touched. */
   public static final String DISABLED = GROUP + "/disabled";
 

@@ -28,12 +28,24 @@ public record PvcSync(
   /** StatefulSets of the PVCSync's namespace. Exactly one of the two fields is set. */
   public record Selection(@Nullable List<String> names, @Nullable V1LabelSelector selector) {}
 
-  /** The observed state. {@code claims} reads "in sync/total". */
+  /**
+   * The observed state. {@code claims} reads "in sync/total", and {@code strategy} is the one in
+   * effect, or "Mixed".
+   */
   public record Status(
       long observedGeneration,
       @Nullable List<Condition> conditions,
       @Nullable String claims,
-      @Nullable List<StatefulSetStatus> statefulSets) {}
+      @Nullable List<StatefulSetStatus> statefulSets,
+      @Nullable String strategy) {
+    public Status(
+        long observedGeneration,
+        @Nullable List<Condition> conditions,
+        @Nullable String claims,
+        @Nullable List<StatefulSetStatus> statefulSets) {
+      this(observedGeneration, conditions, claims, statefulSets, null);
+    }
+  }
 
   /** Where one selected StatefulSet stands. */
   public record StatefulSetStatus(
@@ -58,6 +70,7 @@ public record PvcSync(
     public static final String READY = "Ready";
     public static final String RECONCILING = "Reconciling";
     public static final String STALLED = "Stalled";
+    public static final String VOLUMES_READY = "VolumesReady";
   }
 
   @Override

@@ -13,6 +13,9 @@ public final class Reasons {
   public static final String BLOCKED = "Blocked";
   public static final String SYNC_FAILED = "SyncFailed";
 
+  public static final String VOLUME_CHANGE_PENDING = "VolumeChangePending";
+  public static final String VOLUME_CHANGE_FAILED = "VolumeChangeFailed";
+
   public static final String CHANGE_DETECTED = "PvcAnnotationChangeDetected";
   public static final String ORPHANED = "StsOrphanedForAnnotations";
   public static final String CLAIMS_UPDATED = "PvcAnnotationsUpdated";

@@ -9,6 +9,7 @@ import dev.pvcsync.report.Metrics;
 import dev.pvcsync.run.Controller;
 import dev.pvcsync.run.Leadership;
 import dev.pvcsync.run.StatusServer;
+import dev.pvcsync.webhook.Reviewer;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -159,7 +160,9 @@ final class RunCommand implements Callable<Integer> {
             api,
             metrics,
             connection.namespace(),
-            namespace -> namespaces.isEmpty() || namespaces.contains(namespace),
+            new Reviewer(
+                controller.inventory(),
+                namespace -> namespaces.isEmpty() || namespaces.contains(namespace)),
             watchTimeout);
     if (httpAddress != null) {
       StatusServer.start(
@@ -169,7 +172,8 @@ final class RunCommand implements Callable<Integer> {
           metrics);
     }
     controller.watch(
-        new Controller.Scope(watched, cluster.druid, namespaces.isEmpty() || webhook.isOn()),
+        new Controller.Scope(
+            watched, cluster.druid, namespaces.isEmpty() || webhook.isOn(), webhook.isOn()),
         watchTimeout);
     log.info(
         "Watching {} at {}",

@@ -5,13 +5,13 @@ import dev.pvcsync.kube.SetupException;
 import dev.pvcsync.report.Metrics;
 import dev.pvcsync.webhook.CertificateFolder;
 import dev.pvcsync.webhook.CertificateIssuer;
+import dev.pvcsync.webhook.Reviewer;
 import dev.pvcsync.webhook.ServingKeys;
 import dev.pvcsync.webhook.WebhookServer;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -48,7 +48,7 @@ final class WebhookOptions {
       ApiServer api,
       Metrics metrics,
       String ownNamespace,
-      Predicate<String> watched,
+      Reviewer reviewer,
       Duration watchTimeout) {
     if (address == null) {
       if (certificateFolder != null) {
@@ -63,7 +63,7 @@ final class WebhookOptions {
     } else {
       CertificateIssuer.start(api, ownNamespace, name, keys, watchTimeout);
     }
-    WebhookServer.start(address, keys, watched, metrics::webhookError);
+    WebhookServer.start(address, keys, reviewer, metrics::webhookError);
     return () -> keys.current().isPresent();
   }
 }

@@ -1,12 +1,10 @@
 package dev.pvcsync.engine;
 
-import com.google.common.collect.Range;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Store;
 import dev.pvcsync.model.Appliers;
-import dev.pvcsync.model.ClaimName;
 import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.RecordView;
@@ -87,16 +85,12 @@ final class Announcer {
     if (!statefulSet.ownsClaims()) {
       return List.of();
     }
-    Range<Long> inUse = statefulSet.ordinals(statefulSet.replicas());
+
     return view.claimTags()
         .flatMap(tag -> claims.tagged(view.meta().namespace(), tag).stream())
         .filter(claim -> !claim.terminating())
         .map(claim -> claim.meta().name())
-        .filter(
-            name ->
-                ClaimName.parse(name)
-                    .filter(parsed -> !inUse.contains((long) parsed.ordinal()))
-                    .isPresent())
+        .filter(name -> !view.uses(name))
         .toList();
   }
 }

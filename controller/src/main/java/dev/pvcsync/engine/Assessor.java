@@ -5,6 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.model.Change;
 import dev.pvcsync.model.LiveStatefulSet;
+import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.plan.Action;
 import dev.pvcsync.plan.ClaimPatch;
@@ -94,9 +95,17 @@ public final class Assessor {
     }
 
     private Verdict patches(List<ClaimPatch> wanted, Outcome then) {
-      List<ClaimPatch> due = wanted.stream().filter(fights::isDue).toList();
+      Optional<Obstacle> unlowered = preflight.lowering(wanted);
+      List<ClaimPatch> possible =
+          unlowered.isPresent() ? ClaimPatch.withoutLowering(wanted) : wanted;
+      List<ClaimPatch> due = possible.stream().filter(fights::isDue).toList();
       preflight.claims(due);
-      return new Verdict.Patch(due, fights.outcome(wanted).orElse(then));
+      // While the templates wait, that is the more useful thing to say.
+      Outcome rest =
+          then.obstacle().isPresent()
+              ? then
+              : unlowered.<Outcome>map(Outcome.Stopped::untilRetry).orElse(then);
+      return new Verdict.Patch(due, fights.outcome(possible).orElse(rest));
     }
 
     /** Nothing is deleted on the word of a cache: the StatefulSet is read afresh. */
@@ -105,7 +114,7 @@ public final class Assessor {
       waiting = waiting.or(() -> gate.closedFor(source));
       Integer known = rehearsed.get(planned.meta().uid());
       if (waiting.isPresent() && known != null && known == change.hashCode()) {
-        return patches(plan.growth(), waiting.get());
+        return patches(plan.resizes(), waiting.get());
       }
       Optional<LiveStatefulSet> live =
           statefulSets
@@ -118,7 +127,7 @@ public final class Assessor {
       preflight.recreation(source, plan, live.get(), waiting.isEmpty());
       if (waiting.isPresent()) {
         rehearsed.put(planned.meta().uid(), change.hashCode());
-        return patches(plan.growth(), waiting.get());
+        return patches(plan.resizes(), waiting.get());
       }
       return live.get().meta().equals(planned.meta()) && planned.whyNotReady().isEmpty()
           ? new Verdict.Recreate(live.get(), change)

@@ -97,7 +97,9 @@ record Driver(
       case PATCH_CLAIMS -> awaitClaims(now, progress);
       case SAVE -> now.withRecord(records.saveAgain(record(now), live(now)));
       case RELEASE -> now.withLive(statefulSets.release(live(now)));
-      case CREATE -> create(now, record(now).saved().changed(now.original(), change(now)));
+      case CREATE ->
+          create(
+              now, record(now).saved().changed(now.original(), record(now).source(), change(now)));
       case CREATE_UNCHANGED -> create(now, record(now).saved().unchanged(now.original()));
       case MARK_CREATED -> markCreated(now, progress);
       case RESTORE -> now.withLive(restore(now));

@@ -16,6 +16,7 @@ import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.plan.ClaimPatch;
 import dev.pvcsync.plan.GroupPlan;
+import dev.pvcsync.plan.Growth;
 import dev.pvcsync.plan.Plan;
 import dev.pvcsync.report.MissingRights;
 import dev.pvcsync.source.Source;
@@ -76,11 +77,41 @@ public final class Preflight {
 
   /** Checks what only the whole group shows: that all of its growth fits the quota. */
   void group(GroupPlan group) {
-    List<ClaimPatch> growth =
-        group.actionable().stream().flatMap(plan -> plan.growth().stream()).toList();
+    List<Growth> growth =
+        group.actionable().stream()
+            .flatMap(plan -> plan.resizes().stream())
+            .filter(ClaimPatch::grows)
+            .map(patch -> Growth.of(patch.claim(), patch.target().storage()))
+            .toList();
     if (!growth.isEmpty()) {
       attempt(
           "read the storage quota", () -> storage.quota(group.source().meta().namespace(), growth));
+    }
+  }
+
+  /** Why this cluster will not lower requests as some patches do, if it will not. */
+  Optional<Obstacle> lowering(List<ClaimPatch> patches) {
+    Optional<ClaimPatch> first =
+        patches.stream().filter(ClaimPatch::lowers).findFirst().map(ClaimPatch::sizeOnly);
+    try {
+      first.ifPresent(
+          patch -> dryRun.patch(Resource.CLAIMS, patch.claim().meta(), patch.toMergePatch(false)));
+      return Optional.empty();
+    } catch (ApiFailure e) {
+      if (!e.isRefusal()) {
+        throw e;
+      }
+      return first
+          .filter(patch -> !e.isUnpermitted())
+          .map(
+              patch ->
+                  Obstacle.blocked(
+                      "This cluster will not lower the request of claim %s from %s to %s: %s. The rest of the change is made. That takes the feature RecoverVolumeExpansionFailure, on by default from Kubernetes 1.32; otherwise let the driver meet the request, or recreate the claim around its volume by hand."
+                          .formatted(
+                              patch.name(),
+                              patch.claim().content().storage(),
+                              patch.target().storage(),
+                              e.getMessage())));
     }
   }
 
@@ -95,6 +126,7 @@ public final class Preflight {
                             patch.template(),
                             patch.claim().storageClass(),
                             patch.grows(),
+                            patch.lowers(),
                             patch.changesClass())
                         : List.of(),
                 LinkedHashMap::new,
@@ -135,14 +167,17 @@ public final class Preflight {
                 new CollectorPatches(api).checks(view.meta(), orphans))
             .map(this::start)
             .toList();
-    Rehearsal rehearsal = new Rehearsal(dryRun, live, change);
+    Rehearsal rehearsal = new Rehearsal(dryRun, source.id(), live, change);
     attempt("add a finalizer to StatefulSet " + view.name(), rehearsal::hold);
     attempt("delete StatefulSet " + view.name(), rehearsal::delete);
     attempt("create StatefulSet " + view.name() + " again", rehearsal::create);
     running.forEach(Runnable::run);
   }
 
-  /** A claim that was already failing to follow an unchanged template is no reason to stop. */
+  /**
+   * Neither a claim that was already failing to follow an unchanged template is a reason to stop,
+   * nor one that cannot be lowered.
+   */
   private void template(Plan plan, String name, Template wanted) {
     Template live = requireNonNull(plan.statefulSet().templates().get(name));
     if (!wanted.attributesClass().isEmpty()
@@ -150,7 +185,7 @@ public final class Preflight {
       storage.attributesClass(wanted.attributesClass());
     }
     claims(
-        plan.claims().patches().stream()
+        ClaimPatch.withoutLowering(plan.claims().patches()).stream()
             .filter(
                 patch ->
                     patch.template().equals(name) && (!wanted.equals(live) || patch.changesSpec()))

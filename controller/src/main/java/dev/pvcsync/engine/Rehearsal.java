@@ -12,6 +12,7 @@ import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Change;
 import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.Obstacle;
+import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.model.Text;
 import java.util.List;
@@ -20,7 +21,7 @@ import java.util.List;
  * Dry runs of the writes of one recreation. Each throws a {@link Refusal} if admission would
  * interfere.
  */
-record Rehearsal(ApiServer dryRun, LiveStatefulSet live, Change change) {
+record Rehearsal(ApiServer dryRun, SourceId source, LiveStatefulSet live, Change change) {
   static Obstacle holdAltered(String statefulSet) {
     return Obstacle.blocked(
         "Admission would change the spec of StatefulSet %s, or drop the finalizer %s, when that is added. Bring the StatefulSet in line with the policy or exempt it, or use strategy ClaimsOnly."
@@ -47,7 +48,7 @@ record Rehearsal(ApiServer dryRun, LiveStatefulSet live, Change change) {
 
   void create() {
     Meta meta = live.meta();
-    JsonObject body = Owners.anchored(live.save().changed(meta, change), meta.uid());
+    JsonObject body = Owners.anchored(live.save().changed(meta, source, change), meta.uid());
     // Admission and validation come before storage, so "already exists" is a pass.
     try {
       dryRun.create(Resource.STATEFUL_SETS, meta.namespace(), body);

@@ -16,6 +16,10 @@ public record Resource(String apiVersion, String kind, String plural) {
   public static final Resource PODS = new Resource("v1", "Pod", "pods");
   public static final Resource EVENTS = new Resource("v1", "Event", "events");
   public static final Resource QUOTAS = new Resource("v1", "ResourceQuota", "resourcequotas");
+  public static final Resource STORAGE_CLASSES =
+      new Resource("storage.k8s.io/v1", "StorageClass", "storageclasses");
+  public static final Resource ATTRIBUTES_CLASSES =
+      new Resource("storage.k8s.io/v1", "VolumeAttributesClass", "volumeattributesclasses");
   public static final Resource NAMESPACES = new Resource("v1", "Namespace", "namespaces");
   public static final Resource SECRETS = new Resource("v1", "Secret", "secrets");
   public static final Resource LEASES = new Resource("coordination.k8s.io/v1", "Lease", "leases");

@@ -34,6 +34,7 @@ public final class Abridgements {
                   + Abridgement.weigh(
                       Json.at(statefulSet, "metadata", "annotations", Names.MANAGED_KEYS),
                       Json.at(statefulSet, "metadata", "annotations", Names.REQUESTED_TEMPLATES),
+                      Json.at(statefulSet, "metadata", "annotations", Names.MANAGED_SPEC),
                       Json.at(statefulSet, "spec", "selector"),
                       Json.at(statefulSet, "spec", TEMPLATES)),
           Abridgements::shortenStatefulSet);

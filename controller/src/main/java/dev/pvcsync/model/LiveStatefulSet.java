@@ -31,8 +31,7 @@ public record LiveStatefulSet(JsonObject json) {
 
   /** The ordinals that are to have a pod, if there are that many. */
   public Range<Long> ordinals(int replicas) {
-    long start = Json.number(json, "spec", "ordinals", "start");
-    return Range.closedOpen(start, start + replicas);
+    return Manifests.ordinals(json, replicas);
   }
 
   public boolean isTerminating() {

@@ -2,29 +2,16 @@ package dev.pvcsync.model;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
-import com.google.common.collect.Maps;
+import com.google.common.collect.Range;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 
 /** Reads what several kinds of object have in common from their raw JSON. */
 public final class Manifests {
   private Manifests() {}
-
-  /** Whether the templates carry exactly what a requested-templates annotation asks. */
-  public static boolean isFulfilled(String request, Map<String, Template> templates) {
-    return !request.isEmpty()
-        && Keys.parseByTemplate(request)
-            .filter(
-                asked ->
-                    Maps.transformValues(templates, Template::keys)
-                        .entrySet()
-                        .containsAll(asked.entrySet()))
-            .isPresent();
-  }
 
   public static List<JsonObject> managers(JsonObject object) {
     return Json.objects(object, "metadata", "managedFields");
@@ -79,6 +66,12 @@ public final class Manifests {
 
   public static int replicas(JsonObject statefulSet) {
     return (int) Json.number(statefulSet, "spec", "replicas");
+  }
+
+  /** The ordinals of a StatefulSet's pods, if it has that many. */
+  static Range<Long> ordinals(JsonObject statefulSet, int replicas) {
+    long start = Json.number(statefulSet, "spec", "ordinals", "start");
+    return Range.closedOpen(start, start + replicas);
   }
 
   /** Whether a StatefulSet owns its claims, so that they are deleted with it. */

@@ -32,15 +32,15 @@ public record Overlay(Map<Key, String> set, Set<Key> remove, Size storage, Strin
     return new Overlay(
         set,
         remove,
-        other.storage.exceeds(storage) ? other.storage : storage,
+        storage.atLeast(other.storage),
         attributesClass.isEmpty() ? other.attributesClass : attributesClass);
   }
 
-  /** A template or claim with this overlay's size and class, and with the given keys. */
+  /** A template or claim with this overlay's class, at least its size, and the given keys. */
   public Template applySpec(Template live, Map<Key, String> keys) {
     return new Template(
         keys,
-        storage.exceeds(live.storage()) ? storage : live.storage(),
+        live.storage().atLeast(storage),
         attributesClass.isEmpty() ? live.attributesClass() : attributesClass);
   }
 

@@ -1,5 +1,7 @@
 package dev.pvcsync.model;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
@@ -65,8 +67,8 @@ public record SavedStatefulSet(JsonObject json) {
     return body;
   }
 
-  /** The body that creates it with a change made. */
-  public JsonObject changed(Meta identity, Change change) {
+  /** The body that creates it with the change that a source asked for. */
+  public JsonObject changed(Meta identity, SourceId source, Change change) {
     JsonObject body = unchanged(identity);
     Map<String, Template> old = Template.allIn(body);
     // Every template of a name, so that none is left to contradict the one that counts.
@@ -77,15 +79,32 @@ public record SavedStatefulSet(JsonObject json) {
         target.writeTo(template);
       }
     }
+    noteSpecs(body, old, source.owner());
     if (!change.managedKeys().isEmpty()) {
       Json.ensure(body, "metadata", "annotations")
           .addProperty(Names.MANAGED_KEYS, change.managedKeys());
     }
-    if (Manifests.isFulfilled(
+    if (Request.isFulfilled(
         Json.string(body, "metadata", "annotations", Names.REQUESTED_TEMPLATES),
         change.templates())) {
       Json.object(body, "metadata", "annotations").remove(Names.REQUESTED_TEMPLATES);
     }
     return body;
+  }
+
+  private static void noteSpecs(JsonObject body, Map<String, Template> old, String owner) {
+    String earlier = Json.string(body, "metadata", "annotations", Names.MANAGED_SPEC);
+    JsonObject noted = Json.tryParse(earlier).orElseGet(JsonObject::new);
+    Template.allIn(body)
+        .forEach(
+            (name, changed) -> {
+              Template live = requireNonNull(old.get(name));
+              if (!changed.hasSpecOf(live)) {
+                noted.add(
+                    name, ManagedSpec.parse(earlier, name).after(owner, live, changed).toJson());
+                Json.ensure(body, "metadata", "annotations")
+                    .addProperty(Names.MANAGED_SPEC, noted.toString());
+              }
+            });
   }
 }

@@ -33,6 +33,15 @@ public record Size(BigDecimal bytes, String text) {
             .toSuffixedString());
   }
 
+  /** Whether a claim could request it. */
+  public boolean isUsable() {
+    return bytes.signum() > 0 && bytes.compareTo(VAST) < 0;
+  }
+
+  public Size atLeast(Size other) {
+    return other.exceeds(this) ? other : this;
+  }
+
   public boolean exceeds(Size other) {
     return bytes.compareTo(other.bytes) > 0;
   }

@@ -1,6 +1,9 @@
 package dev.pvcsync.model;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Range;
 import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
@@ -34,7 +37,9 @@ public record StatefulSetView(
     Map<String, String> selectorLabels,
     String podSelector,
     String managedKeys,
+    String managedSpec,
     String request,
+    Range<Long> ordinals,
     boolean ownedByDruid,
     String controllerUid,
     Optional<String> keeper,
@@ -61,7 +66,9 @@ public record StatefulSetView(
         ImmutableMap.copyOf(Json.stringMap(selector, "matchLabels")),
         LabelSelector.parse(Json.bind(selector, V1LabelSelector.class)).toString(),
         Json.string(metadata, "annotations", Names.MANAGED_KEYS),
+        Json.string(metadata, "annotations", Names.MANAGED_SPEC),
         Json.string(metadata, "annotations", Names.REQUESTED_TEMPLATES),
+        Manifests.ordinals(json, Manifests.replicas(json)),
         Json.string(controller, "kind").equals(Resource.DRUIDS.kind()),
         Json.string(controller, "uid"),
         Appliers.keeper(json),
@@ -91,11 +98,29 @@ public record StatefulSetView(
         selectorLabels,
         podSelector,
         change.managedKeys(),
+        managedSpec,
         request,
+        ordinals,
         ownedByDruid,
         controllerUid,
         keeper,
         manifestOutdated);
+  }
+
+  /**
+   * The size and class that pvc-sync gave a template on behalf of a source, where it still has
+   * them.
+   */
+  public ManagedSpec specSetBy(SourceId source, String template) {
+    return ManagedSpec.parse(managedSpec, template)
+        .heldBy(source.owner(), requireNonNull(templates.get(template)));
+  }
+
+  /** Whether a claim of one of its templates is to have a pod, and was not scaled down. */
+  public boolean uses(String claim) {
+    return ClaimName.parse(claim)
+        .filter(name -> ordinals.contains((long) name.ordinal()))
+        .isPresent();
   }
 
   public boolean awaitsRollCall() {

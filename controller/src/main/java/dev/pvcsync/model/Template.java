@@ -56,7 +56,7 @@ public record Template(Map<Key, String> keys, Size storage, String attributesCla
   public void writeTo(JsonObject template) {
     Template old = read(template);
     Keys.write(keys, Json.ensure(template, "metadata"));
-    if (storage.exceeds(old.storage)) {
+    if (storage.isUsable() && !storage.equals(old.storage)) {
       Json.ensure(template, "spec", "resources", "requests").addProperty("storage", storage.text());
     }
     if (!attributesClass.isEmpty()) {
@@ -64,6 +64,18 @@ public record Template(Map<Key, String> keys, Size storage, String attributesCla
     } else if (!old.attributesClass.isEmpty()) {
       Json.ensure(template, "spec").remove(CLASS);
     }
+  }
+
+  public Template withKeys(Map<Key, String> other) {
+    return new Template(other, storage, attributesClass);
+  }
+
+  public Template withStorage(Size other) {
+    return new Template(keys, other, attributesClass);
+  }
+
+  public boolean hasSpecOf(Template other) {
+    return equals(other.withKeys(keys));
   }
 
   /** Names, without values, what differs in another template. */

@@ -9,6 +9,7 @@ import dev.pvcsync.model.Change;
 import dev.pvcsync.model.Key;
 import dev.pvcsync.model.Keys;
 import dev.pvcsync.model.Overlay;
+import dev.pvcsync.model.Size;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.source.PvcSyncSource;
@@ -76,7 +77,12 @@ final class Changes {
               OwnedKeys keys =
                   new OwnedKeys(live.keys(), removable)
                       .merge(OwnedKeys.of(overlay.set(), owner), overlay.remove(), Set.of(owner));
-              templates.put(name, overlay.applySpec(live, keys.values()));
+              Size least = statefulSet.specSetBy(source.id(), name).floor(live);
+              templates.put(
+                  name,
+                  overlay.applySpec(
+                      overlay.storage().isUsable() ? live.withStorage(least) : live,
+                      keys.values()));
               owners.put(name, keys.owners());
             });
     owners.values().removeIf(Map::isEmpty);

@@ -10,6 +10,7 @@ import dev.pvcsync.model.Keys;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.model.Text;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,53 +28,90 @@ public record ClaimPatch(ClaimView claim, String template, Template target) {
     return target.storage().exceeds(claim.content().storage());
   }
 
+  public boolean lowers() {
+    return claim.content().storage().exceeds(target.storage());
+  }
+
+  public boolean resizes() {
+    return grows() || lowers();
+  }
+
   public boolean changesClass() {
     return !target.attributesClass().equals(claim.content().attributesClass());
   }
 
   public boolean changesSpec() {
-    return grows() || changesClass();
+    return resizes() || changesClass();
   }
 
   /** A digest of what it asks for, whatever the claim has instead. */
   public int goal() {
     return Objects.hash(
         Keys.differing(claim.content().keys(), target.keys()).stream()
-            .filter(key -> !key.equals(ClaimView.MANAGED_KEYS))
+            .filter(key -> !ClaimView.BOOKKEEPING.contains(key))
             .map(key -> key + "=" + target.keys().get(key))
             .toList(),
         target.storage(),
         target.attributesClass());
   }
 
-  /** The same patch with nothing but the growth. */
-  public ClaimPatch growthOnly() {
-    return new ClaimPatch(
-        claim,
-        template,
-        new Template(claim.content().keys(), target.storage(), claim.content().attributesClass()));
+  /** The same patch with nothing but the size. */
+  public ClaimPatch sizeOnly() {
+    return new ClaimPatch(claim, template, withSizeOf(claim.content(), target));
+  }
+
+  /** The same patch with all but the size. */
+  public ClaimPatch withoutSize() {
+    return new ClaimPatch(claim, template, withSizeOf(target, claim.content()));
+  }
+
+  /**
+   * The same patch with what a claim that is not bound can take: Kubernetes fixes its spec until
+   * then.
+   */
+  ClaimPatch keysOnly() {
+    return new ClaimPatch(claim, template, claim.content().withKeys(withoutSize().target.keys()));
+  }
+
+  /** What is left of some patches where no request may be lowered. */
+  public static List<ClaimPatch> withoutLowering(List<ClaimPatch> patches) {
+    return patches.stream()
+        .map(patch -> patch.lowers() ? patch.withoutSize() : patch)
+        .filter(patch -> !patch.isEmpty())
+        .toList();
+  }
+
+  boolean isEmpty() {
+    return target.equals(claim.content());
+  }
+
+  private static Template withSizeOf(Template base, Template sized) {
+    Map<Key, String> keys = new HashMap<>(base.keys());
+    keys.compute(ClaimView.MANAGED_SPEC, (key, old) -> sized.keys().get(key));
+    return base.withKeys(keys).withStorage(sized.storage());
   }
 
   /** Names, without values, what changes. Bookkeeping is named only if nothing else does. */
   public List<String> differences() {
     List<String> all = claim.content().differences(target);
-    return all.size() == 1
+    List<String> bookkeeping = ClaimView.BOOKKEEPING.stream().map(Key::toString).toList();
+    return bookkeeping.containsAll(all)
         ? all
-        : all.stream().filter(name -> !name.equals(ClaimView.MANAGED_KEYS.toString())).toList();
+        : all.stream().filter(name -> !bookkeeping.contains(name)).toList();
   }
 
   /**
    * A merge patch of only the fields that change. If {@code conditional}, it fails on a claim that
-   * has changed since it was planned. Growth always does: the size may have been raised meanwhile.
+   * has changed since it was planned. A new size always does: someone may have raised it meanwhile.
    */
   public JsonObject toMergePatch(boolean conditional) {
     JsonObject metadata =
-        conditional || grows() ? claim.meta().precondition() : Json.of("uid", claim.meta().uid());
+        conditional || resizes() ? claim.meta().precondition() : Json.of("uid", claim.meta().uid());
     JsonObject patch = Json.of("metadata", metadata);
     for (Key key : Keys.differing(claim.content().keys(), target.keys())) {
       Json.ensure(metadata, key.kind().field()).addProperty(key.name(), target.keys().get(key));
     }
-    if (grows()) {
+    if (resizes()) {
       Json.ensure(patch, "spec", "resources", "requests")
           .addProperty("storage", target.storage().text());
     }

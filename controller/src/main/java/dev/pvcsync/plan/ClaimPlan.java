@@ -11,6 +11,7 @@ import java.util.function.Predicate;
  *
  * @param unbound names of claims whose size or class can change only once they are bound
  * @param skipped why some claims are left alone, with the remedy
+ * @param planned false if not even what they need could be worked out
  * @param obstacle why the change cannot reach some claim, or cannot be worked out for it yet, and
  *     so should not begin
  */
@@ -20,11 +21,14 @@ public record ClaimPlan(
     List<ClaimPatch> patches,
     List<String> unbound,
     List<String> skipped,
+    List<Shortfall> shortfalls,
+    boolean planned,
     Optional<Obstacle> obstacle) {
 
   /** Claims that nothing is planned for. */
-  static ClaimPlan untouched(List<ClaimView> claims, int inSync) {
-    return new ClaimPlan(claims, inSync, List.of(), List.of(), List.of(), Optional.empty());
+  static ClaimPlan untouched(List<ClaimView> claims, boolean planned) {
+    return new ClaimPlan(
+        claims, 0, List.of(), List.of(), List.of(), List.of(), planned, Optional.empty());
   }
 
   public boolean allInSync() {

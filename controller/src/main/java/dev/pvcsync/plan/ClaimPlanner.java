@@ -28,7 +28,7 @@ public final class ClaimPlanner {
 
   public ClaimPlan plan(StatefulSetView statefulSet, SourceId source, Change change) {
     if (change.claims().isEmpty()) {
-      return ClaimPlan.untouched(List.of(), 0);
+      return ClaimPlan.untouched(List.of(), true);
     }
     Survey survey = new Survey();
     change
@@ -40,7 +40,11 @@ public final class ClaimPlanner {
               Optional<String> rival = rival(statefulSet, name);
               if (rival.isEmpty()) {
                 ClaimWish wish = ClaimWish.of(statefulSet, source, change, name);
-                claims.forEach(claim -> survey.examine(name, claim, wish));
+                for (ClaimView claim : claims) {
+                  survey.examine(name, claim, wish);
+                  Shortfall.of(claim, wish.overlay(), statefulSet.uses(claim.meta().name()))
+                      .ifPresent(survey.shortfalls::add);
+                }
               } else if (!claims.isEmpty()) {
                 survey.skipped.add(
                     "The claims named %s-%s-<ordinal> are ambiguous: StatefulSet %s makes the same names. They are not patched. Rename a StatefulSet or a template."
@@ -53,6 +57,8 @@ public final class ClaimPlanner {
         survey.patches,
         survey.unbound,
         survey.skipped,
+        survey.shortfalls,
+        true,
         survey.refusals.stream().findFirst());
   }
 
@@ -62,10 +68,10 @@ public final class ClaimPlanner {
         statefulSet.templates().keySet().stream()
             .flatMap(name -> claimsOf(statefulSet, name).stream())
             .toList(),
-        0);
+        false);
   }
 
-  private List<ClaimView> claimsOf(StatefulSetView statefulSet, String template) {
+  public List<ClaimView> claimsOf(StatefulSetView statefulSet, String template) {
     return inventory
         .claims()
         .tagged(statefulSet.meta().namespace(), ClaimName.tag(template, statefulSet.name()))
@@ -76,7 +82,7 @@ public final class ClaimPlanner {
   }
 
   /** Another StatefulSet that makes the same claim names. One in mid-recreation counts. */
-  private Optional<String> rival(StatefulSetView statefulSet, String template) {
+  Optional<String> rival(StatefulSetView statefulSet, String template) {
     String namespace = statefulSet.meta().namespace();
     String tag = ClaimName.tag(template, statefulSet.name());
     return Stream.<View>concat(
@@ -93,6 +99,7 @@ public final class ClaimPlanner {
     private final List<String> unbound = new ArrayList<>();
     private final List<String> skipped = new ArrayList<>();
     private final List<Obstacle> refusals = new ArrayList<>();
+    private final List<Shortfall> shortfalls = new ArrayList<>();
     private int inSync;
 
     void examine(String template, ClaimView claim, ClaimWish wish) {
@@ -112,10 +119,9 @@ public final class ClaimPlanner {
     private void judge(String template, ClaimView claim, Template goal) {
       Template live = claim.content();
       Map<Key, String> keys = goal.keys();
-      // Kubernetes lets the spec of a claim change only once it is bound.
-      Template reachable =
-          claim.bound() ? goal : new Template(keys, live.storage(), live.attributesClass());
-      if (!reachable.equals(goal)) {
+      ClaimPatch whole = new ClaimPatch(claim, template, goal);
+      ClaimPatch reachable = claim.bound() ? whole : whole.keysOnly();
+      if (!reachable.equals(whole)) {
         unbound.add(claim.meta().name());
       }
       if (goal.equals(live)) {
@@ -128,8 +134,8 @@ public final class ClaimPlanner {
                         claim.meta().name(),
                         KeyRules.annotationBytes(keys),
                         KeyRules.ANNOTATION_BYTES)));
-      } else if (!reachable.equals(live)) {
-        patches.add(new ClaimPatch(claim, template, reachable));
+      } else if (!reachable.isEmpty()) {
+        patches.add(reachable);
       }
     }
   }

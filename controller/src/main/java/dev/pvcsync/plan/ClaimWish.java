@@ -9,7 +9,9 @@ import dev.pvcsync.model.Change;
 import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.Key;
 import dev.pvcsync.model.Keys;
+import dev.pvcsync.model.ManagedSpec;
 import dev.pvcsync.model.Overlay;
+import dev.pvcsync.model.Size;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
@@ -23,14 +25,10 @@ import java.util.Set;
  * becomes of a claim.
  *
  * @param keys the keys to set, and on whose behalf
- * @param acting the owners whose keys go once they are no longer wanted
+ * @param owner the source that looks after the claims
  */
 public record ClaimWish(
-    OwnedKeys keys,
-    Set<Key> remove,
-    Set<String> acting,
-    Overlay overlay,
-    Map<String, String> selector) {
+    OwnedKeys keys, Set<Key> remove, String owner, Overlay overlay, Map<String, String> selector) {
 
   public static ClaimWish of(
       StatefulSetView statefulSet, SourceId source, Change change, String template) {
@@ -52,7 +50,7 @@ public record ClaimWish(
                 values.keySet(),
                 key -> overlay.set().containsKey(key) ? source.owner() : OwnedKeys.TEMPLATE)),
         remove,
-        Set.of(OwnedKeys.TEMPLATE, source.owner()),
+        source.owner(),
         overlay,
         selector);
   }
@@ -61,13 +59,49 @@ public record ClaimWish(
   public Optional<Template> desired(ClaimView claim) {
     Template live = claim.content();
     return Keys.parse(live.keys().getOrDefault(ClaimView.MANAGED_KEYS, ""))
-        .map(owners -> overlay.applySpec(live, merged(live.keys(), owners)));
+        .map(owners -> resized(claim, overlay.applySpec(live, merged(live.keys(), owners))));
+  }
+
+  private Template resized(ClaimView claim, Template target) {
+    Template live = claim.content();
+    ManagedSpec noted =
+        claim.sizeIsOurs()
+            ? ManagedSpec.parse(live.keys().getOrDefault(ClaimView.MANAGED_SPEC, ""))
+            : ManagedSpec.NONE;
+    Size size = size(claim, noted.heldBy(owner, live).floor(live));
+    if (size.equals(live.storage())) {
+      return target.withStorage(live.storage());
+    }
+    Map<Key, String> all = new HashMap<>(target.keys());
+    all.put(
+        ClaimView.MANAGED_SPEC,
+        noted.after(owner, live, live.withStorage(size)).toJson().toString());
+    return target.withStorage(size).withKeys(all);
+  }
+
+  /**
+   * Kubernetes lets a request fall only to above the capacity. {@code floor} is what others asked
+   * for.
+   */
+  private Size size(ClaimView claim, Size floor) {
+    Size asked = overlay.storage();
+    Size request = claim.content().storage();
+    if (claim.isSmallerThan(asked)) {
+      return asked;
+    }
+    Size lowered = asked.atLeast(floor);
+    return asked.isUsable()
+            && claim.bound()
+            && request.exceeds(lowered)
+            && lowered.exceeds(claim.volume().capacity())
+        ? lowered
+        : request;
   }
 
   private Map<Key, String> merged(Map<Key, String> live, Map<Key, String> owners) {
     OwnedKeys before =
         new OwnedKeys(live, Maps.filterKeys(owners, key -> !KeyRules.isProtected(key, selector)));
-    OwnedKeys after = before.merge(keys, remove, acting);
+    OwnedKeys after = before.merge(keys, remove, Set.of(OwnedKeys.TEMPLATE, owner));
     if (after.equals(before)) {
       return live;
     }

@@ -11,6 +11,7 @@ import dev.pvcsync.api.Names;
 import dev.pvcsync.model.Key;
 import dev.pvcsync.model.Overlay;
 import dev.pvcsync.model.Size;
+import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import java.util.HashMap;
@@ -74,7 +75,7 @@ public final class KeyRules {
                 .filter(entry -> !entry.getValue().equals(live.keys().get(entry.getKey())))
                 .map(entry -> setting(entry.getKey(), entry.getValue(), selector)),
             overlay.remove().stream().map(key -> touching(key, selector)),
-            Stream.of(size(result), shrinking(live.storage(), overlay.storage())));
+            Stream.of(size(result)));
     return faults.flatMap(Optional::stream).findFirst();
   }
 
@@ -171,11 +172,19 @@ public final class KeyRules {
         : Optional.empty();
   }
 
-  private static Optional<String> shrinking(Size live, Size asked) {
-    return !asked.text().isEmpty() && live.exceeds(asked)
+  /** Why a PVCSync may not ask a template for a size: it may take back only its own growth. */
+  static Optional<String> shrinking(
+      SourceId source, StatefulSetView statefulSet, String name, Size asked) {
+    Template live = requireNonNull(statefulSet.templates().get(name));
+    Size floor = statefulSet.specSetBy(source, name).floor(live);
+    return !asked.text().isEmpty() && floor.exceeds(asked)
         ? Optional.of(
-            "storage %s is less than the template's %s, and volumes cannot shrink. Ask for at least %s, or leave storage out."
-                .formatted(asked, live, live))
+            "storage %s is less than the template's %s%s, and volumes cannot shrink. Ask for at least %s, or leave storage out."
+                .formatted(
+                    asked,
+                    floor,
+                    floor.equals(live.storage()) ? "" : " before this PVCSync raised it",
+                    floor))
         : Optional.empty();
   }
 

@@ -1,6 +1,7 @@
 package dev.pvcsync.plan;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Streams;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.StatefulSetRecreation.Phase;
 import dev.pvcsync.api.Strategy;
@@ -22,13 +23,15 @@ record Objections(Inventory inventory, Source source, StatefulSetView statefulSe
 
   /** Why nothing at all may be done to the StatefulSet now. */
   Stream<Obstacle> toTouching() {
-    return Stream.of(
-            inFlight(),
-            disabled(),
-            source.match(keeper -> Optional.<Obstacle>empty(), this::conflict),
-            goingAway(),
-            replaced())
-        .flatMap(Optional::stream);
+    return Streams.concat(
+        inFlight().stream(), toActing(), goingAway().stream(), replaced().stream());
+  }
+
+  /** Why this source has no say, even once the StatefulSet is at rest. */
+  Stream<Obstacle> toActing() {
+    return Stream.concat(
+        disabled().stream(),
+        source.match(keeper -> Stream.empty(), overlay -> conflict(overlay).stream()));
   }
 
   /** Why no change can be worked out. */
@@ -128,7 +131,16 @@ record Objections(Inventory inventory, Source source, StatefulSetView statefulSe
   }
 
   private Stream<Obstacle> invalid(PvcSyncSource overlay) {
-    return invalid(overlay.overlays(statefulSet), KeyRules::check);
+    // Where another source keeps the templates, they may outgrow the least that an overlay asks
+    // for.
+    return invalid(
+        overlay.overlays(statefulSet),
+        (name, view, asked) ->
+            KeyRules.check(name, view, asked)
+                .or(
+                    () ->
+                        KeyRules.shrinking(source.id(), view, name, asked.storage())
+                            .filter(unused -> role.templateSource().isEmpty())));
   }
 
   private <T> Stream<Obstacle> invalid(Map<String, T> asked, Rule<T> rule) {

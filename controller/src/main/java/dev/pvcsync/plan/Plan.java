@@ -2,9 +2,9 @@ package dev.pvcsync.plan;
 
 import dev.pvcsync.api.Strategy;
 import dev.pvcsync.model.Change;
-import dev.pvcsync.model.Manifests;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.RecordView;
+import dev.pvcsync.model.Request;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.source.TemplateSource;
@@ -48,7 +48,7 @@ public record Plan(
   public boolean clearsRequest() {
     return role.strategy() == Strategy.RECREATE
         && role.templateSource().isPresent()
-        && Manifests.isFulfilled(statefulSet.request(), statefulSet.templates());
+        && Request.isFulfilled(statefulSet.request(), statefulSet.templates());
   }
 
   /** Whether templates or claims are to be written. */
@@ -57,8 +57,8 @@ public record Plan(
   }
 
   /** The patches that need not wait for readiness: a full disk may be why a pod is not ready. */
-  public List<ClaimPatch> growth() {
-    return claims.patches().stream().filter(ClaimPatch::grows).map(ClaimPatch::growthOnly).toList();
+  public List<ClaimPatch> resizes() {
+    return claims.patches().stream().filter(ClaimPatch::resizes).map(ClaimPatch::sizeOnly).toList();
   }
 
   /** Why this is not in sync, as far as planning can tell, or empty if it is. */

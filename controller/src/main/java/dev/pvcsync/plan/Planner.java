@@ -1,12 +1,16 @@
 package dev.pvcsync.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Streams;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.api.StatefulSetRecreation.Phase;
 import dev.pvcsync.model.Change;
+import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.model.Template;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.Source;
@@ -40,15 +44,44 @@ public final class Planner {
     return plan(
         source,
         member -> {
-          Optional<Change> coming =
-              inventory
-                  .templateSource(member)
-                  .filter(other -> !other.id().equals(source.id()))
-                  .map(other -> plan(other, member))
-                  .filter(plan -> plan.obstacle().isEmpty())
-                  .flatMap(Plan::recreation);
+          Optional<Change> coming = coming(source, member);
           return plan(source, coming.map(member::with).orElse(member), coming);
         });
+  }
+
+  /**
+   * What a claim that is being made from a live template should be instead: what the template that
+   * is to come would make, in sync. Empty if the source could not patch it either.
+   */
+  public Optional<Template> newborn(
+      Source source, StatefulSetView live, String template, ClaimView claim) {
+    Optional<Change> coming = coming(source, live);
+    StatefulSetView statefulSet = coming.map(live::with).orElse(live);
+    Role role = Role.of(source, statefulSet, inventory);
+    Objections objections = new Objections(inventory, source, statefulSet, role);
+    if (inventory.isAbridged(source, live)
+        || Stream.concat(objections.toActing(), objections.toPlanning()).findAny().isPresent()
+        || source.fault(inventory.groupOf(source)).isPresent()
+        || claims.rival(statefulSet, template).isPresent()) {
+      return Optional.empty();
+    }
+    Change change =
+        Changes.of(source, statefulSet, role, coming.map(Change::retired).orElse(Map.of()));
+    Template made =
+        requireNonNull(change.templates().get(template)).withKeys(claim.content().keys());
+    return ClaimWish.of(statefulSet, source.id(), change, template)
+        .desired(claim.with(made))
+        .filter(desired -> KeyRules.annotationBytes(desired.keys()) <= KeyRules.ANNOTATION_BYTES);
+  }
+
+  /** The change that another source is about to make to the templates. */
+  private Optional<Change> coming(Source source, StatefulSetView statefulSet) {
+    return inventory
+        .templateSource(statefulSet)
+        .filter(other -> !other.id().equals(source.id()))
+        .map(other -> plan(other, statefulSet))
+        .filter(plan -> plan.obstacle().filter(found -> !found.is(Reasons.SYNCING)).isEmpty())
+        .flatMap(Plan::recreation);
   }
 
   private GroupPlan plan(Source source, Function<StatefulSetView, Plan> planMember) {
@@ -88,7 +121,7 @@ public final class Planner {
             coming
                 .or(() -> earlier.flatMap(RecordView::change))
                 .map(Change::retired)
-                .orElse(Map.of()));
+                .orElseGet(() -> inventory.formerKeys(statefulSet)));
     ClaimPlan claimPlan = claims.plan(statefulSet, source.id(), change);
     boolean recreates = !change.templates().equals(statefulSet.templates());
     // A failure is its own source's to forget. Retired keys are remembered until no claim has them.

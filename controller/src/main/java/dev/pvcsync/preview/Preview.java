@@ -55,7 +55,7 @@ public record Preview(Result result, List<OfSource> sources) {
     public static List<Edit> between(Template before, Template after) {
       List<Edit> edits = new ArrayList<>();
       Keys.differing(before.keys(), after.keys()).stream()
-          .filter(key -> !key.equals(ClaimView.MANAGED_KEYS))
+          .filter(key -> !ClaimView.BOOKKEEPING.contains(key))
           .forEach(
               key ->
                   edits.add(

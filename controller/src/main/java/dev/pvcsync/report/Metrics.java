@@ -39,7 +39,7 @@ public final class Metrics {
     }
   }
 
-  private record Tally(long claimsOutOfSync, long waiting, long blocked) {}
+  private record Tally(long claimsOutOfSync, long waiting, long blocked, long volumesFailed) {}
 
   private final PrometheusRegistry registry = new PrometheusRegistry();
   private final Map<SourceId, Tally> tallies = new ConcurrentHashMap<>();
@@ -78,6 +78,10 @@ public final class Metrics {
         "statefulsets_blocked",
         "StatefulSets whose change is refused or keeps failing.",
         () -> sum(Tally::blocked));
+    gauge(
+        "volume_changes_failed",
+        "Claims whose resize or change of class has failed, or needs a pod restarted.",
+        () -> sum(Tally::volumesFailed));
   }
 
   public void gauge(String name, String help, DoubleSupplier value) {
@@ -112,7 +116,7 @@ public final class Metrics {
     PrometheusTextFormatWriter.create().write(out, registry.scrape());
   }
 
-  void observe(Summary summary) {
+  void observe(Summary summary, long volumesFailed) {
     List<Summary.Member> members = summary.members();
     tallies.put(
         summary.source().id(),
@@ -135,7 +139,8 @@ public final class Metrics {
             members.stream()
                 .flatMap(member -> member.obstacle().stream())
                 .filter(Obstacle::isWarning)
-                .count()));
+                .count(),
+            volumesFailed));
   }
 
   void forget(SourceId source) {

@@ -10,7 +10,9 @@ import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.plan.ClaimPatch;
 import dev.pvcsync.plan.Plan;
+import dev.pvcsync.plan.Shortfall;
 import dev.pvcsync.source.Source;
+import dev.pvcsync.work.WorkLoop;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +34,9 @@ public final class Reporter {
 
   private static final int MOST_PER_PASS = 20;
 
+  /** A kubelet looks at each mounted volume about once a minute. */
+  private static final Duration NODE_PATIENCE = Duration.ofMinutes(3);
+
   private record Detection(String statefulSet, Object change) {}
 
   private final Events events;
@@ -40,6 +46,9 @@ public final class Reporter {
 
   /** What has been said of each source and still holds. Only its one worker uses an inner map. */
   private final Map<SourceId, Map<Object, Instant>> said = new ConcurrentHashMap<>();
+
+  /** Since when each source has had a file system waiting to grow, by the claim's name. */
+  private final Map<SourceId, Map<String, Instant>> awaitingNode = new ConcurrentHashMap<>();
 
   public Reporter(Events events, StatusWriter statuses, Metrics metrics, InstantSource clock) {
     this.events = events;
@@ -66,13 +75,19 @@ public final class Reporter {
   /** Shows that writing has begun. A retry does not, so that a lasting failure stays in view. */
   public void started(Summary summary) {
     if (saidOf(summary.source().id()).keySet().stream()
-        .noneMatch(said -> said instanceof Obstacle obstacle && obstacle.isWarning())) {
+        .noneMatch(
+            said ->
+                said instanceof Obstacle obstacle
+                    && obstacle.isWarning()
+                    && !obstacle.is(Reasons.VOLUME_CHANGE_FAILED))) {
       status(summary);
     }
   }
 
-  /** Reports the end of a pass, and returns whether it holds a warning. */
-  public boolean finished(Summary summary) {
+  /**
+   * Reports the end of a pass, and returns when there may be more to say though nothing changes.
+   */
+  public WorkLoop.Next finished(Summary summary) {
     Source source = summary.source();
     Stream<Obstacle> general =
         Stream.concat(summary.group().obstacle().stream(), summary.missing().stream());
@@ -80,15 +95,51 @@ public final class Reporter {
         summary.group().actionable().stream()
             .flatMap(plan -> plan.caveat().stream())
             .map(Obstacle::blocked);
-    List<Obstacle> obstacles = Streams.concat(general, summary.obstacles(), caveats).toList();
+    List<Shortfall> failed = failedVolumes(source.id(), summary.volumes());
+    Stream<Obstacle> volumes =
+        failed.stream()
+            .limit(1)
+            .map(
+                shortfall -> new Obstacle(Reasons.VOLUME_CHANGE_FAILED, shortfall.message(), true));
+    List<Obstacle> obstacles =
+        Streams.concat(general, volumes, summary.obstacles(), caveats).toList();
     announce(
         source.id(),
         Subject.of(source),
         obstacles,
         summary.group().plans().stream().filter(Plan::hasWork).map(Reporter::detection));
-    metrics.observe(summary);
+    metrics.observe(summary, failed.size());
     status(summary);
-    return obstacles.stream().anyMatch(Obstacle::isWarning);
+    if (!failed.containsAll(summary.volumes().withCause(Shortfall.Cause.NODE).toList())) {
+      return WorkLoop.Next.RECHECK;
+    }
+    return obstacles.stream().anyMatch(Obstacle::isWarning)
+        ? WorkLoop.Next.REMIND
+        : WorkLoop.Next.NEVER;
+  }
+
+  /** Every growth waits a moment for its node, so only one that waits long needs a restart. */
+  private List<Shortfall> failedVolumes(SourceId source, Volumes volumes) {
+    Instant now = clock.instant();
+    Map<String, Instant> earlier = awaitingNode.getOrDefault(source, Map.of());
+    Map<String, Instant> since =
+        volumes
+            .withCause(Shortfall.Cause.NODE)
+            .collect(
+                Collectors.toMap(
+                    Shortfall::claim, shortfall -> earlier.getOrDefault(shortfall.claim(), now)));
+    awaitingNode.compute(source, (id, old) -> since.isEmpty() ? null : since);
+    return Stream.concat(
+            volumes.withCause(Shortfall.Cause.DRIVER),
+            volumes
+                .withCause(Shortfall.Cause.NODE)
+                .filter(
+                    shortfall ->
+                        !since
+                            .getOrDefault(shortfall.claim(), now)
+                            .plus(NODE_PATIENCE)
+                            .isAfter(now)))
+        .toList();
   }
 
   /** Reports on recreations that have outlived their source. */
@@ -96,6 +147,7 @@ public final class Reporter {
       SourceId id, Optional<Subject> subject, Collection<Obstacle> obstacles) {
     subject.ifPresentOrElse(
         found -> announce(id, found, obstacles, Stream.empty()), () -> said.remove(id));
+    awaitingNode.remove(id);
     metrics.forget(id);
   }
 

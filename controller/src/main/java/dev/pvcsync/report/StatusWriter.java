@@ -1,5 +1,6 @@
 package dev.pvcsync.report;
 
+import com.google.gson.JsonObject;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.PvcSync.Condition;
 import dev.pvcsync.kube.ApiFailure;
@@ -67,9 +68,13 @@ public final class StatusWriter {
                         wanted.observedGeneration(),
                         conditions(wanted).map(condition -> timed(condition, current)).toList(),
                         wanted.claims(),
-                        wanted.statefulSets());
+                        wanted.statefulSets(),
+                        // An older CRD drops the strategy, which follows from the rest.
+                        current.strategy());
                 if (!status.equals(current)) {
-                  pvcSyncs.saw(api.patchStatus(Resource.PVC_SYNCS, key, Json.tree(status)));
+                  JsonObject patch = Json.tree(status).getAsJsonObject();
+                  patch.addProperty("strategy", wanted.strategy());
+                  pvcSyncs.saw(api.patchStatus(Resource.PVC_SYNCS, key, patch));
                 }
               });
     } catch (ApiFailure e) {

@@ -1,6 +1,7 @@
 package dev.pvcsync.report;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
@@ -8,6 +9,7 @@ import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.PvcSync.Condition;
 import dev.pvcsync.api.PvcSync.StatefulSetStatus;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.api.Strategy;
 import dev.pvcsync.model.Appliers;
 import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.Obstacle;
@@ -15,12 +17,15 @@ import dev.pvcsync.model.Text;
 import dev.pvcsync.plan.ClaimPlan;
 import dev.pvcsync.plan.GroupPlan;
 import dev.pvcsync.plan.Plan;
+import dev.pvcsync.plan.Shortfall;
 import dev.pvcsync.source.Source;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a source stands: its plans, together with what came of trying them.
@@ -52,13 +57,10 @@ public record Summary(GroupPlan group, List<Member> members, List<Obstacle> left
     /** What an operator should know even of a StatefulSet that is in sync. */
     private Stream<String> remarks() {
       Stream<String> failures =
-          plan.claims().claims().stream()
-              .filter(claim -> !claim.driverFailure().isEmpty())
+          plan.claims().shortfalls().stream()
+              .filter(shortfall -> shortfall.cause() == Shortfall.Cause.DRIVER)
               .limit(1)
-              .map(
-                  claim ->
-                      "The storage driver reports on claim %s: %s."
-                          .formatted(claim.meta().name(), claim.driverFailure()));
+              .map(Shortfall::message);
       return Stream.concat(
           failures,
           plan.statefulSet().manifestOutdated()
@@ -161,9 +163,20 @@ public record Summary(GroupPlan group, List<Member> members, List<Obstacle> left
         List.of(
             condition(Condition.READY, obstacle.isEmpty(), reason, message),
             condition(Condition.RECONCILING, reconciling, reason, reconciling ? message : ""),
-            condition(Condition.STALLED, stalled, reason, stalled ? message : "")),
+            condition(Condition.STALLED, stalled, reason, stalled ? message : ""),
+            volumes().toCondition(source().generation(), reason)),
         inSync + "/" + total,
-        members.stream().limit(MOST_LISTED).map(Member::toStatus).toList());
+        members.stream().limit(MOST_LISTED).map(Member::toStatus).toList(),
+        strategy());
+  }
+
+  Volumes volumes() {
+    return Volumes.of(group);
+  }
+
+  private @Nullable String strategy() {
+    Set<Strategy> all = group.plans().stream().map(plan -> plan.role().strategy()).collect(toSet());
+    return all.size() > 1 ? "Mixed" : all.stream().findFirst().map(Strategy::toString).orElse(null);
   }
 
   private Condition condition(String type, boolean holds, String reason, String message) {

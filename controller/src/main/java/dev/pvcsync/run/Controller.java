@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.pvcsync.api.StatefulSetRecreation;
 import dev.pvcsync.engine.Engine;
 import dev.pvcsync.engine.Slots;
+import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Name;
 import dev.pvcsync.kube.Resource;
@@ -40,9 +41,11 @@ public final class Controller {
    * What to follow.
    *
    * @param namespaces the namespaces to watch; "" stands for all of them
+   * @param webhook whether to watch what only the webhook needs
    * @param namespaceLabels whether to watch for namespaces that opt in to the webhook
    */
-  public record Scope(List<String> namespaces, boolean druid, boolean namespaceLabels) {}
+  public record Scope(
+      List<String> namespaces, boolean druid, boolean namespaceLabels, boolean webhook) {}
 
   /**
    * How much to do at once. Where several namespaces share the controller, one gets half of each.
@@ -59,6 +62,7 @@ public final class Controller {
   private final ApiServer api;
   private final Limits limits;
   private final Inventory inventory = new Inventory();
+  private final MissingRights missing = new MissingRights();
   private final Events events;
   private final StatusWriter statuses;
   private final Reconciler reconciler;
@@ -71,7 +75,7 @@ public final class Controller {
   public Controller(ApiServer api, Metrics metrics, Limits limits) {
     InstantSource clock = InstantSource.system();
     Ticker ticker = Ticker.systemTicker();
-    MissingRights missing = new MissingRights();
+
     this.api = api;
     this.limits = limits;
     this.events = new Events(api, missing, clock);
@@ -114,10 +118,33 @@ public final class Controller {
     if (scope.namespaceLabels()) {
       inventory.enabledNamespaces().watch(api, "", watchTimeout, triggers::namespace);
     }
+    if (scope.webhook()) {
+      watchForWebhook(scope, watchTimeout);
+    }
     while (!inventory.hasSynced()) {
       Uninterruptibles.sleepUninterruptibly(TICK);
     }
     watching = true;
+  }
+
+  /** The rights to these three came together, so one stands for all. */
+  private void watchForWebhook(Scope scope, Duration watchTimeout) {
+    if (!ApiFailure.permitted(() -> api.probe(Resource.STORAGE_CLASSES, ""))) {
+      missing.note("list storageclasses", "deny at once an edit whose growth cannot work");
+      return;
+    }
+    inventory.storageClasses().watch(api, "", watchTimeout, (before, after) -> {});
+    inventory.attributesClasses().watch(api, "", watchTimeout, (before, after) -> {});
+    scope
+        .namespaces()
+        .forEach(
+            namespace ->
+                inventory.quotas().watch(api, namespace, watchTimeout, (before, after) -> {}));
+  }
+
+  /** The caches, for the webhook to read. */
+  public Inventory inventory() {
+    return inventory;
   }
 
   public void work() {

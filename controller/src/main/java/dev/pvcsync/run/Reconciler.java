@@ -92,10 +92,10 @@ final class Reconciler {
     }
 
     outcomes.putAll(byName(engine.resumer().troublesOf(id)));
-    boolean warns =
+    Next report =
         reporter.finished(
             Summary.of(due.isEmpty() ? group : planner.plan(source.get()), obstacles(outcomes)));
-    return Comparators.max(next, warns ? Next.REMIND : Next.NEVER);
+    return Comparators.max(next, report);
   }
 
   private List<Plan> due(GroupPlan group) {

@@ -28,6 +28,12 @@ final class Triggers {
   }
 
   void statefulSet(@Nullable StatefulSetView before, @Nullable StatefulSetView after) {
+    if (before != null
+        && before.ownedByDruid()
+        && !before.held()
+        && (after == null || !after.meta().uid().equals(before.meta().uid()))) {
+      inventory.noteGone(before);
+    }
     both(before, after)
         .forEach(
             view -> {

@@ -39,7 +39,7 @@ public record DruidSource(
     implements TemplateSource {
 
   /** A template as the resource has it. */
-  public record Wanted(Template template, Map<String, String> fixedFields) {}
+  public record Wanted(Template template, Map<String, String> fixedFields, boolean clusterWide) {}
 
   public static DruidSource of(JsonObject json) {
     Meta meta = Meta.of(json);
@@ -56,7 +56,12 @@ public record DruidSource(
                         .toList();
                 nodes.put(
                     "druid-" + meta.name() + "-" + key,
-                    Template.byName(templates, DruidSource::wanted));
+                    Template.byName(
+                        templates,
+                        template ->
+                            wanted(
+                                template,
+                                !Json.objects(node, "volumeClaimTemplates").contains(template))));
               }
             });
     boolean disabled =
@@ -73,8 +78,8 @@ public record DruidSource(
         nodes);
   }
 
-  private static Wanted wanted(JsonObject template) {
-    return new Wanted(Template.read(template), Template.fixedFields(template));
+  private static Wanted wanted(JsonObject template, boolean clusterWide) {
+    return new Wanted(Template.read(template), Template.fixedFields(template), clusterWide);
   }
 
   @Override
@@ -153,9 +158,10 @@ public record DruidSource(
           .filter(field -> !Objects.equals(is.get(field), asked.get(field)))
           .forEach(field -> causes.add("%s of template %s differs".formatted(field, name)));
       Size size = wanted.get().template().storage();
-      if (live.storage().exceeds(size) || (size.exceeds(live.storage()) && !operatorResizes)) {
+      if (live.storage().exceeds(size)
+          || (size.exceeds(live.storage()) && (!operatorResizes || wanted.get().clusterWide()))) {
         causes.add(
-            "the size of template %s differs (the operator only grows it, and only with scalePvcSts)"
+            "the size of template %s differs (the operator only grows it, only with scalePvcSts, and only in a node's own templates)"
                 .formatted(name));
       }
     }

@@ -1,23 +1,31 @@
 package dev.pvcsync.source;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Maps;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Strategy;
 import dev.pvcsync.kube.Abridgement;
 import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Name;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Store;
 import dev.pvcsync.kube.View;
 import dev.pvcsync.model.Abridgements;
 import dev.pvcsync.model.ClaimView;
+import dev.pvcsync.model.ClassView;
+import dev.pvcsync.model.Key;
 import dev.pvcsync.model.NamespaceView;
+import dev.pvcsync.model.QuotaView;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -41,6 +49,25 @@ public final class Inventory {
   private final Store<NamespaceView> enabledNamespaces =
       new Store<>(
           new Store.Query<>(Resource.NAMESPACES, NamespaceView.ENABLED, NamespaceView::of, true));
+
+  private final Store<ClassView> storageClasses = optional(Resource.STORAGE_CLASSES, ClassView::of);
+  private final Store<ClassView> attributesClasses =
+      optional(Resource.ATTRIBUTES_CLASSES, ClassView::of);
+  private final Store<QuotaView> quotas = optional(Resource.QUOTAS, QuotaView::of);
+
+  /**
+   * The templates that the Druid operator has lately replaced by itself, by the StatefulSet's name.
+   */
+  private final Map<Name, StatefulSetView> predecessors =
+      CacheBuilder.newBuilder()
+          .expireAfterWrite(Duration.ofMinutes(10))
+          .<Name, StatefulSetView>build()
+          .asMap();
+
+  private static <T extends View> Store<T> optional(
+      Resource resource, Function<JsonObject, T> view) {
+    return new Store<>(new Store.Query<>(resource, Filter.NONE, view, true));
+  }
 
   private static <T extends View> Store<T> store(
       Resource resource, Function<JsonObject, T> view, Abridgement abridgement) {
@@ -71,8 +98,48 @@ public final class Inventory {
     return enabledNamespaces;
   }
 
+  /** Only the webhook needs this and the next two, and they are empty where there is none. */
+  public Store<ClassView> storageClasses() {
+    return storageClasses;
+  }
+
+  public Store<ClassView> attributesClasses() {
+    return attributesClasses;
+  }
+
+  public Store<QuotaView> quotas() {
+    return quotas;
+  }
+
+  /**
+   * Takes note that a Druid's StatefulSet has gone. No record remembers its keys if the operator
+   * deleted it.
+   */
+  public void noteGone(StatefulSetView statefulSet) {
+    predecessors.put(statefulSet.meta().key(), statefulSet);
+  }
+
+  /** The keys that each template had before the same Druid's StatefulSet was last replaced. */
+  public Map<String, Set<Key>> formerKeys(StatefulSetView statefulSet) {
+    return Optional.ofNullable(predecessors.get(statefulSet.meta().key()))
+        .filter(former -> former.controllerUid().equals(statefulSet.controllerUid()))
+        .map(
+            former ->
+                Maps.transformValues(former.templates(), template -> template.keys().keySet()))
+        .orElse(Map.of());
+  }
+
   public boolean hasSynced() {
-    return Stream.of(statefulSets, claims, pvcSyncs, records, druids, enabledNamespaces)
+    return Stream.of(
+            statefulSets,
+            claims,
+            pvcSyncs,
+            records,
+            druids,
+            enabledNamespaces,
+            storageClasses,
+            attributesClasses,
+            quotas)
         .allMatch(Store::hasSynced);
   }
 

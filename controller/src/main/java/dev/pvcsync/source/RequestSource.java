@@ -1,14 +1,12 @@
 package dev.pvcsync.source;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Maps;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Store;
-import dev.pvcsync.model.Key;
-import dev.pvcsync.model.Keys;
+import dev.pvcsync.model.ManagedSpec;
 import dev.pvcsync.model.Overlay;
+import dev.pvcsync.model.Request;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
@@ -60,16 +58,23 @@ public record RequestSource(StatefulSetView statefulSet) implements TemplateSour
 
   @Override
   public Map<String, Template> templates(StatefulSetView live) {
-    return Maps.transformEntries(
-        requested(live).orElse(Map.of()),
-        (name, keys) ->
-            Overlay.NONE.applySpec(
-                requireNonNull(live.templates().get(name)), requireNonNull(keys)));
+    return Request.applied(requested(live).orElse(Map.of()), live.templates());
   }
 
   @Override
   public Map<String, Overlay> claimSpecs(StatefulSetView live) {
-    return Map.of();
+    // Opting in alone grows nothing: claims follow only a size or class that came through the
+    // webhook.
+    Map<String, Request> pending = requested(live).orElse(Map.of());
+    return Maps.toMap(
+        live.templates().keySet(),
+        name -> {
+          Optional<Request> request = Optional.ofNullable(pending.get(name));
+          ManagedSpec earlier = live.specSetBy(id(), name);
+          return Overlay.ofSpec(
+              request.flatMap(Request::storage).orElse(earlier.storage()),
+              request.flatMap(Request::attributesClass).orElse(earlier.attributesClass()));
+        });
   }
 
   @Override
@@ -79,12 +84,12 @@ public record RequestSource(StatefulSetView statefulSet) implements TemplateSour
         .findFirst()
         .map(
             live ->
-                "The annotation %s must be JSON that maps claim templates (%s) to their annotations and labels. Remove it, and apply the manifest again."
+                "The annotation %s must be JSON that maps claim templates (%s) to their annotations, labels, storage and volumeAttributesClassName. Remove it, and apply the manifest again."
                     .formatted(Names.REQUESTED_TEMPLATES, Text.some(live.templates().keySet())));
   }
 
-  private static Optional<Map<String, Map<Key, String>>> requested(StatefulSetView live) {
-    return Keys.parseByTemplate(live.request())
+  private static Optional<Map<String, Request>> requested(StatefulSetView live) {
+    return Request.parse(live.request())
         .filter(asked -> live.templates().keySet().containsAll(asked.keySet()));
   }
 }

@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.logging.log4j.LogManager;
@@ -46,14 +45,8 @@ public final class WebhookServer implements HttpHandler {
   }
 
   public static void start(
-      InetSocketAddress address,
-      ServingKeys keys,
-      Predicate<String> watchedNamespaces,
-      Runnable countError) {
-    Listeners.serve(
-        address,
-        keys.configurator(),
-        new WebhookServer(new Deferral(watchedNamespaces)::review, countError));
+      InetSocketAddress address, ServingKeys keys, Reviewer reviewer, Runnable countError) {
+    Listeners.serve(address, keys.configurator(), new WebhookServer(reviewer::review, countError));
   }
 
   @Override

@@ -37,6 +37,7 @@ public final class WorkLoop<K> {
   public enum Next {
     NEVER,
     REMIND,
+    RECHECK,
     BACK_OFF,
     POLL,
     NOW
@@ -138,6 +139,7 @@ public final class WorkLoop<K> {
     switch (next) {
       case NEVER -> Optional.ofNullable(alarms.remove(key)).ifPresent(alarm -> alarm.cancel(false));
       case REMIND -> wake(key, REMINDER);
+      case RECHECK -> wake(key, BACKOFF.longest());
       case BACK_OFF -> retry(key, last.failures + 1, BACKOFF.after(last.failures));
       case POLL -> retry(key, last.failures, POLL);
       case NOW -> queue.add(key);

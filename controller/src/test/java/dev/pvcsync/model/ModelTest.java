@@ -87,7 +87,8 @@ class ModelTest {
                 2));
 
     RecordView record = RecordView.of(Json.parse(stored.toString()));
-    JsonObject body = record.saved().changed(record.meta(), record.change().orElseThrow());
+    JsonObject body =
+        record.saved().changed(record.meta(), record.source(), record.change().orElseThrow());
 
     assertThat(record.change()).contains(change);
     assertThat(Json.at(body, "spec", "template"))

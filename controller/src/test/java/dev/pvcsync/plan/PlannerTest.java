@@ -106,8 +106,13 @@ class PlannerTest {
     assertThat(patchOf(plan("storage: 2Gi", "{}")))
         .isEqualTo(
             yaml(
-                "{metadata: {uid: data-db-0, resourceVersion: '1'}, spec: {resources: {requests:"
-                    + " {storage: 2Gi}}}}"));
+                """
+                metadata:
+                  uid: data-db-0
+                  resourceVersion: '1'
+                  annotations: {pvcsync.dev/managed-spec: '{"by":"PVCSync/sync","from":"1Gi","storage":"2Gi"}'}
+                spec: {resources: {requests: {storage: 2Gi}}}
+                """));
   }
 
   @Test

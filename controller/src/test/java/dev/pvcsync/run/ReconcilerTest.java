@@ -4,6 +4,7 @@ import static dev.pvcsync.Samples.claim;
 import static dev.pvcsync.Samples.pvcSync;
 import static dev.pvcsync.Samples.statefulSet;
 import static dev.pvcsync.Samples.yaml;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ticker;
@@ -28,7 +29,10 @@ import dev.pvcsync.report.StatusWriter;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.Source;
 import dev.pvcsync.work.WorkLoop.Next;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
@@ -52,6 +56,7 @@ class ReconcilerTest {
   private final AtomicLong nanos = new AtomicLong();
   private final StatusWriter statuses =
       new StatusWriter(api, inventory.pvcSyncs(), InstantSource.system());
+  private final Metrics metrics = new Metrics();
   private Reconciler reconciler;
 
   @BeforeEach
@@ -63,7 +68,6 @@ class ReconcilerTest {
             return nanos.get();
           }
         };
-    Metrics metrics = new Metrics();
     MissingRights missing = new MissingRights();
     Events events = new Events(api, missing, InstantSource.system());
     Slots slots = new Slots(inventory, 2, 1, source -> {});
@@ -76,7 +80,7 @@ class ReconcilerTest {
                 slots,
                 new Engine.Outlets(events, metrics, missing, source -> {}),
                 ticker),
-            new Reporter(events, statuses, metrics, InstantSource.system()),
+            new Reporter(events, statuses, metrics, () -> Instant.EPOCH.plusNanos(nanos.get())),
             ticker);
     statuses.start();
     given(statefulSet("", "{}"));
@@ -212,6 +216,26 @@ class ReconcilerTest {
 
     assertThat(cluster.writes()).hasSize(6);
     assertThat(ready().reason()).isEqualTo(Reasons.CONFLICT);
+  }
+
+  @Test
+  void aFileSystemThatWaitsForItsNodeFailsOnlyOnceThatHasLasted() throws IOException {
+    inventory
+        .claims()
+        .put(
+            claim(
+                "data-db-0",
+                "{spec: {resources: {requests: {storage: 2Gi}}}, status: {conditions: [{type:"
+                    + " FileSystemResizePending}]}}"));
+    want("", "{}");
+    assertThat(reconciler.reconcile(ID)).isEqualTo(Next.RECHECK);
+
+    nanos.addAndGet(Duration.ofMinutes(3).toNanos());
+
+    assertThat(reconciler.reconcile(ID)).isEqualTo(Next.REMIND);
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    metrics.write(text);
+    assertThat(text.toString(UTF_8)).contains("pvcsync_volume_changes_failed 1.0");
   }
 
   @Test

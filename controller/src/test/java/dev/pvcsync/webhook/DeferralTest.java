@@ -12,7 +12,11 @@ import dev.pvcsync.Samples;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
+import dev.pvcsync.model.Size;
+import dev.pvcsync.model.Template;
+import dev.pvcsync.source.Inventory;
 import java.util.Base64;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -22,6 +26,7 @@ class DeferralTest {
       "metadata: {annotations: {pvcsync.dev/requested-templates:"
           + " '{\"data\":{\"labels\":{\"a\":\"b\"}}}'}}";
 
+  private final Inventory inventory = new Inventory();
   private final JsonObject live = statefulSet("", "{}");
 
   @Test
@@ -42,8 +47,9 @@ class DeferralTest {
         "metadata: {ownerReferences: [{kind: Druid, controller: true}]}"
       })
   void anEditThatNothingWouldActOnIsLeftToKubernetes(String why) {
-    assertThat(review(live, statefulSet("labels: {a: b}", why), "helm"))
-        .isEqualTo(yaml("allowed: true"));
+    assertThat(review(live, statefulSet("labels: {a: b}", why), "helm").asMap())
+        .containsEntry("allowed", Json.tree(true))
+        .doesNotContainKey("patch");
   }
 
   @Test
@@ -69,7 +75,49 @@ class DeferralTest {
     JsonObject held =
         Samples.merge(statefulSet("", PENDING), yaml("metadata: {finalizers: [pvcsync.dev/hold]}"));
 
-    assertThat(request(review(held, held, "helm"))).isEqualTo("{\"data\":{}}");
+    assertThat(request(review(held, held, "helm")))
+        .isEqualTo("{\"data\":{\"storage\":\"1Gi\",\"volumeAttributesClassName\":\"\"}}");
+  }
+
+  @Test
+  void aDenialNeverHasTheWordOnWhichFluxDeletes() {
+    inventory.claims().put(Samples.claim("data-db-0", "spec: {storageClassName: is-immutable}"));
+    inventory.storageClasses().put(yaml("metadata: {name: is-immutable}"));
+
+    assertThat(Json.string(review(live, grown(), "helm"), "status", "message"))
+        .contains("data-db-0", "allowVolumeExpansion")
+        .doesNotContain("immutable");
+  }
+
+  @Test
+  void aClaimWithNoStorageClassCannotGrowUnlessItsVolumeSuffices() {
+    inventory.claims().put(Samples.claim("data-db-0", "{}"));
+    assertThat(Json.string(review(live, grown(), "helm"), "status", "message"))
+        .contains("no storage class");
+
+    inventory.claims().put(Samples.claim("data-db-0", "status: {capacity: {storage: 2Gi}}"));
+    assertThat(request(review(live, grown(), "helm")))
+        .isEqualTo("{\"data\":{\"storage\":\"2Gi\"}}");
+  }
+
+  @Test
+  void aFullPutDuringAHoldKeepsTheHoldAndItsBarrier() {
+    JsonObject held =
+        statefulSet(
+            "",
+            "metadata: {finalizers: [pvcsync.dev/hold], annotations: {pvcsync.dev/barrier: '2'}}");
+
+    JsonObject response = review(held, grown(), "operator");
+
+    assertThat(Json.strings(patched(response, "/metadata/finalizers"))).containsExactly(Names.HOLD);
+    assertThat(Json.string(patched(response, "/metadata/annotations"), Names.BARRIER))
+        .isEqualTo("2");
+  }
+
+  private JsonObject grown() {
+    JsonObject edited = live.deepCopy();
+    new Template(Map.of(), Size.of("2Gi"), "").writeTo(Template.listIn(edited).get(0));
+    return edited;
   }
 
   private JsonObject review(JsonObject before, JsonObject after, String manager) {
@@ -87,7 +135,7 @@ class DeferralTest {
             before,
             "object",
             after);
-    return new Deferral("ns"::equals).review(request);
+    return new Reviewer(inventory, "ns"::equals).review(request);
   }
 
   private static String request(JsonObject response) {

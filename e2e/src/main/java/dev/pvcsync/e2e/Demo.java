@@ -4,13 +4,21 @@ import static com.google.common.base.Preconditions.checkState;
 import static dev.pvcsync.e2e.Script.step;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.cluster.WebhookRoute;
+import dev.pvcsync.e2e.fixtures.Manual;
 import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.process.Tools;
+import dev.pvcsync.e2e.process.Waiting;
+import dev.pvcsync.e2e.standins.StandIns;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.Template;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,14 +34,18 @@ public final class Demo {
     if (args.length > 0 && !keep) {
       System.out.println(
           "Usage: e2e/demo [--keep]\n"
-              + "Shows one sync on a throwaway cluster. --keep leaves it running until Ctrl-C.");
+              + "Shows a sync, and a chart's volumes growing, on a throwaway cluster. --keep leaves"
+              + " it running until Ctrl-C.");
       System.exit(args[0].equals("--help") ? 0 : 2);
     }
     Script.run(
         cluster -> {
-          try (ControllerProcess controller =
-              ControllerProcess.start(cluster.controllerKubeconfig())) {
+          try (WebhookRoute route = new WebhookRoute(cluster);
+              ControllerProcess controller =
+                  ControllerProcess.start(cluster.controllerKubeconfig(), route.flag())) {
             show(new Sandbox(cluster, "shop"));
+            route.awaitAnswering();
+            grow(cluster, new Sandbox(cluster, "store"));
             if (keep) {
               step("The cluster stays up until you press Ctrl-C. In another terminal:");
               System.out.printf(
@@ -72,6 +84,45 @@ public final class Demo {
     step("Events");
     shop.awaitEvent(Resource.PVC_SYNCS, "db", "Normal " + Reasons.RECREATED);
     System.out.print(shop.kubectl("events", "--for=pvcsync/db").run());
+  }
+
+  private static void grow(Cluster cluster, Sandbox store) {
+    step("Installing a chart with volumes of 10Gi");
+    Command upgrade =
+        cluster.helm(
+            "upgrade",
+            "--install",
+            "db",
+            Manual.CHART,
+            "-n",
+            store.namespace(),
+            "--set=schedulerName=" + StandIns.SCHEDULER);
+    upgrade.run();
+    store.awaitReady("db");
+    Map<String, String> pods = store.uids(Resource.PODS);
+    Command larger = upgrade.with("--set=persistence.size=20Gi");
+
+    step("helm upgrade --set persistence.size=20Gi");
+    System.out.print(larger.attempt().err());
+
+    step("kubectl label namespace store pvcsync.dev/enabled=true, and the same upgrade again");
+    store.kubectl("label", "namespace", store.namespace(), Names.ENABLED + "=true").run();
+    Waiting.until(
+        "the API server to see the label", () -> WebhookRoute.defers(cluster, store, "db"));
+    System.out.print(larger.attempt().both());
+    store.awaitEvent(Resource.STATEFUL_SETS, "db", "Normal " + Reasons.RECREATED);
+    store.kubectl("wait", "pvc", "--all", "--for=jsonpath={.status.capacity.storage}=20Gi").run();
+    System.out.print(
+        store
+            .kubectl(
+                "get",
+                "pvc",
+                "-o=custom-columns=NAME:.metadata.name,CAPACITY:.status.capacity.storage")
+            .run());
+    checkState(pods.equals(store.uids(Resource.PODS)), "a pod was replaced");
+    System.out.printf(
+        "The template has %s, and the pods are the same.%n",
+        Template.read(store.template("db")).storage());
   }
 
   private static void claims(Sandbox shop, String title) {

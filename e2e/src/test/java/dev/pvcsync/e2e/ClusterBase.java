@@ -11,6 +11,7 @@ import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.Jvm;
 import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.e2e.standins.DruidOperator;
+import dev.pvcsync.e2e.standins.PrometheusOperator;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.time.Instant;
@@ -28,7 +29,7 @@ abstract class ClusterBase {
 
   static {
     // Early, since Kubernetes takes up to half a minute to learn of a new kind of owner.
-    CLUSTER.kubectl("create", "-f", DruidOperator.CRD).run();
+    CLUSTER.kubectl("create", "-f", DruidOperator.CRD, "-f", PrometheusOperator.CRD).run();
   }
 
   private final List<Sandbox> boxes = new CopyOnWriteArrayList<>();

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The Druid CRD comes and goes, so these run one at a time and after the other Druid tests. */
 @Order(Integer.MAX_VALUE - 2)
 @Execution(ExecutionMode.SAME_THREAD)
+@Tag("slow")
 class DruidCrdIT extends DruidBase {
   /** A folder with the operator's own CRDs and example, which this project does not ship. */
   private static final Path OPERATOR_FILES =

@@ -171,6 +171,40 @@ class DruidIT extends DruidBase {
   }
 
   @Test
+  void aKeyLeavesTheClaimsEvenIfTheOperatorRecreatesFirst() {
+    JsonObject druid = DruidOperator.manifest("b");
+    ANNOTATE.accept(Json.object(druid, "spec"));
+    Json.object(druid, "spec").addProperty("scalePvcSts", true);
+    deploy(druid);
+    String name = "druid-b-historicals";
+    String old = box.uid(name);
+    box.breakPod(name, name + "-0");
+    operator.orphanFirst();
+
+    edit(
+        "b",
+        spec -> new Template(Map.of(), Size.of("2Gi"), "").writeTo(template(spec, "historicals")));
+
+    eventually(() -> assertThat(box.uid(name)).isNotEqualTo(old));
+    eventually(() -> assertThat(box.annotations("data-" + name + "-1")).doesNotContainKey("a"));
+    assertThat(recreations()).isZero();
+  }
+
+  @Test
+  void growthOfAClusterWideTemplateIsSaidToBeBeyondTheOperator() {
+    edit(
+        "a",
+        spec -> {
+          spec.addProperty("scalePvcSts", true);
+          new Template(Map.of(), Size.of("2Gi"), "")
+              .writeTo(Json.objects(spec, "volumeClaimTemplates").get(0));
+        });
+
+    assertThat(box.awaitEvent(Resource.DRUIDS, "a", "Warning Blocked"))
+        .contains("size of template logs", "a node's own templates");
+  }
+
+  @Test
   void theImageChangesInTheSameEdit() {
     excuse("pod .* was deleted|another pod template");
 

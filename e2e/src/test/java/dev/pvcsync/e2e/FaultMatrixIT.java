@@ -7,10 +7,12 @@ import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.Resource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each write fails in each way that a network or an API server can make it. */
+@Tag("slow")
 class FaultMatrixIT extends MatrixBase {
   @AutoClose static FaultProxy proxy;
   @AutoClose static ControllerProcess controller;

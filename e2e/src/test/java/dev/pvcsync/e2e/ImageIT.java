@@ -24,9 +24,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Base64;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Builds the image from a copy of the sources, and runs it as the chart's Deployment would. */
+@Tag("slow")
 class ImageIT extends ClusterBase {
   private static final String ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 

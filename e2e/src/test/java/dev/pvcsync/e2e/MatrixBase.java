@@ -12,6 +12,7 @@ import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Manifests;
+import dev.pvcsync.model.Template;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,10 @@ abstract class MatrixBase extends ClusterBase {
     return WRITES.get();
   }
 
-  /** The change adds a key and retires one, on claims that a careless recreation would delete. */
+  /**
+   * The change adds a key, retires one and grows the volumes, on claims that a careless recreation
+   * would delete.
+   */
   static void prepare(Sandbox box) {
     box.deploy(
         new Workload("db")
@@ -58,7 +62,7 @@ abstract class MatrixBase extends ClusterBase {
   }
 
   static void change(Sandbox box) {
-    box.want("db", "annotations: {a: b}, removeAnnotations: [old]");
+    box.want("db", "annotations: {a: b}, removeAnnotations: [old], storage: 2Gi");
   }
 
   final void assertComplete() {
@@ -67,7 +71,9 @@ abstract class MatrixBase extends ClusterBase {
     assertEverywhere(box, "a", "b");
     assertThat(box.list(Resource.CLAIMS))
         .hasSize(2)
-        .noneMatch(claim -> Json.object(claim, "metadata", "annotations").has("old"));
+        .noneMatch(claim -> Json.object(claim, "metadata", "annotations").has("old"))
+        .allMatch(claim -> Template.read(claim).storage().text().equals("2Gi"));
+    assertThat(Template.read(box.template("db")).storage().text()).isEqualTo("2Gi");
     assertThat(Manifests.managers(box.awaitReady("db"))).noneMatch(Manifests::isOurs);
     assertThat(box.requests())
         .filteredOn(

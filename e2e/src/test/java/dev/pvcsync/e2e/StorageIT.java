@@ -186,7 +186,7 @@ class StorageIT extends ClusterBase {
   }
 
   static Stream<Path> examples() throws IOException {
-    return Files.list(Repo.path("docs/examples")).sorted();
+    return Files.list(Repo.path("docs/examples")).filter(Files::isRegularFile).sorted();
   }
 
   @ParameterizedTest

@@ -1,7 +1,6 @@
 package dev.pvcsync.e2e;
 
 import static dev.pvcsync.e2e.process.Waiting.eventually;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
@@ -11,11 +10,10 @@ import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.faults.FaultProxy;
 import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.fixtures.Manual;
 import dev.pvcsync.e2e.fixtures.Workload;
-import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.process.Repo;
-import dev.pvcsync.e2e.process.Tools;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
@@ -25,11 +23,8 @@ import dev.pvcsync.model.Keys;
 import dev.pvcsync.model.Manifests;
 import dev.pvcsync.model.SavedStatefulSet;
 import dev.pvcsync.model.Template;
-import java.io.File;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -221,21 +216,8 @@ class StoredFormsIT extends ClusterBase {
               .formatted(old));
     }
 
-    Matcher blocks =
-        Pattern.compile("(?s)<!-- recover: ([a-z ]+) -->\n```sh\n(.*?)```")
-            .matcher(Repo.read(Repo.path("docs/troubleshooting.md")));
-    String script =
-        blocks
-            .results()
-            .filter(block -> block.group(1).contains(state.replaceFirst(" .*", "")))
-            .map(block -> block.group(2))
-            .collect(joining())
-            .replace("ns=shop", "ns=" + box.namespace());
-    Command.of("bash", "-eu", "-c", script)
-        .env("KUBECONFIG", CLUSTER.kubeconfig())
-        .env("HOME", CLUSTER.newFolder())
-        .env("PATH", Tools.find("kubectl").getParent() + File.pathSeparator + System.getenv("PATH"))
-        .run();
+    new Manual(CLUSTER, box, "docs/troubleshooting.md", CLUSTER.newFolder())
+        .run(mark -> mark.contains(state.replaceFirst(" .*", "")));
 
     assertThat(Manifests.isTerminating(box.awaitReady("db"))).isFalse();
     assertThat(box.list(Resource.PODS))

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Maps;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
-import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.cluster.WebhookRoute;
 import dev.pvcsync.e2e.faults.FaultProxy;
 import dev.pvcsync.e2e.faults.Steps;
@@ -231,7 +230,7 @@ class WebhookIT extends ClusterBase {
 
     Stream.of(
             optedIn().claimSpec("storageClassName", "other"),
-            optedIn().claimSpec("resources", Sandbox.yaml("requests: {storage: 2Gi}")),
+            optedIn().claimSpec("accessModes", List.of("ReadWriteMany")),
             optedIn().templates("data", "logs"),
             new Workload("plain"),
             new Workload("off"))
@@ -293,7 +292,7 @@ class WebhookIT extends ClusterBase {
       strings = {
         "[",
         "{\"other\":{}}",
-        "{\"data\":{\"storage\":\"9Gi\"}}",
+        "{\"data\":{\"storage\":\"9 gigs\"}}",
         "{\"data\":{\"annotations\":{\"pv.kubernetes.io/x\":\"1\"}}}"
       })
   void aRequestWrittenByHandIsValidated(String request) {

@@ -53,14 +53,21 @@ public final class WebhookRoute implements AutoCloseable {
 
   /** Whether the API server reaches the webhook: only then does it accept a template edit. */
   public boolean isAnswering() {
+    return defers(cluster, probe, "probe");
+  }
+
+  /** Whether an edit of a StatefulSet's template would be accepted. */
+  public static boolean defers(Cluster cluster, Sandbox box, String statefulSet) {
+    JsonObject template = box.template(statefulSet);
+    Json.ensure(template, "metadata", "annotations").addProperty("probe", "edit");
     try {
       cluster
           .api()
           .dryRun()
           .patch(
               Resource.STATEFUL_SETS,
-              probe.meta("probe"),
-              new Workload("probe").claimAnnotation("a", "b").json());
+              box.meta(statefulSet),
+              Json.of("spec", Json.of("volumeClaimTemplates", List.of(template))));
       return true;
     } catch (ApiFailure e) {
       return false;

@@ -15,13 +15,16 @@ import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.e2e.standins.DruidOperator;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Manifests;
+import dev.pvcsync.model.Size;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +47,7 @@ final class Lane implements AutoCloseable {
     SCALE_DOWN,
     EVICTION,
     ROLLOUT,
+    AUTORESIZE,
     DISABLE
   }
 
@@ -57,6 +61,10 @@ final class Lane implements AutoCloseable {
   private int replicas = 3;
   private String image = "database:0";
   private int round;
+  private int gibibytes = 1;
+
+  /** The most that the autoresizer has asked for, by claim. */
+  private final Map<String, Size> autoresized = new HashMap<>();
 
   Lane(Cluster cluster, Invariants invariants, SlowWrites slowWrites, Source source, long seed) {
     this.source = source;
@@ -101,6 +109,8 @@ final class Lane implements AutoCloseable {
   /** Makes one change, waits until it is everywhere, and throws if anything was lost on the way. */
   Race round() {
     round++;
+    // A Druid's size is its operator's job.
+    gibibytes += source == Source.DRUID ? 0 : random.nextInt(3);
     Race race = Race.values()[random.nextInt(Race.values().length)];
     race =
         race == Race.SCALE_UP && replicas == 5
@@ -152,6 +162,10 @@ final class Lane implements AutoCloseable {
         doomed.accept(pod);
         return () -> box.delete(Resource.PODS, pod);
       }
+      case AUTORESIZE -> {
+        String claim = "data-" + name + "-" + random.nextInt(replicas);
+        return () -> Waiting.eventually(() -> autoresize(claim));
+      }
       case DISABLE -> {
         return () -> {
           disable(true);
@@ -181,10 +195,29 @@ final class Lane implements AutoCloseable {
                         Json.at(new Workload(name).image(image).json(), "spec", "template"))));
   }
 
+  private void autoresize(String claim) {
+    JsonObject live = box.get(Resource.CLAIMS, claim);
+    Size more = Size.ofBytes(Template.read(live).storage().bytes().add(Size.of("3Gi").bytes()));
+    try {
+      box.patch(
+          Resource.CLAIMS,
+          claim,
+          Json.of(
+                  "metadata",
+                  Meta.of(live).precondition(),
+                  "spec",
+                  Sandbox.yaml("resources: {requests: {storage: %s}}".formatted(more)))
+              .toString());
+    } catch (ApiFailure e) {
+      throw new AssertionError(e.getMessage(), e);
+    }
+    autoresized.put(claim, more);
+  }
+
   private void change() {
     JsonObject templates = Json.of("volumeClaimTemplates", List.of(template()));
     switch (source) {
-      case PVC_SYNC -> box.want(name, "annotations: {%s: x}".formatted(key()));
+      case PVC_SYNC -> box.want(name, "annotations: {%s: x}, storage: %s".formatted(key(), size()));
       case DRUID ->
           patch(Resource.DRUIDS, "a", Json.of("spec", Json.of("nodes", Json.of("db", templates))));
       case WEBHOOK -> patch(Resource.STATEFUL_SETS, name, Json.of("spec", templates));
@@ -225,10 +258,21 @@ final class Lane implements AutoCloseable {
                     StatefulSetView.of(live).whyNotReady().isEmpty()
                         && Manifests.replicas(live) == replicas
                         && current.test(Template.listIn(live).get(0))
+                        && Template.read(Template.listIn(live).get(0)).storage().equals(size())
                         && Json.at(live, "spec", "template").toString().contains(Json.quote(image)))
             .isPresent()
-        && box.list(Resource.CLAIMS).stream().allMatch(current)
+        && box.list(Resource.CLAIMS).stream().allMatch(current.and(this::isLargeEnough))
         && box.list(Resource.RECORDS).isEmpty();
+  }
+
+  private boolean isLargeEnough(JsonObject claim) {
+    return !size()
+        .atLeast(autoresized.getOrDefault(Meta.of(claim).name(), Size.NONE))
+        .exceeds(Template.read(claim).storage());
+  }
+
+  private Size size() {
+    return Size.of(gibibytes + "Gi");
   }
 
   /** A new key in every round, so that each also removes one. */
@@ -237,7 +281,12 @@ final class Lane implements AutoCloseable {
   }
 
   private JsonObject template() {
-    return Template.listIn(new Workload(name).claimAnnotation(key(), "x").json()).get(0);
+    return Template.listIn(
+            new Workload(name)
+                .claimAnnotation(key(), "x")
+                .claimSpec("resources", Sandbox.yaml("requests: {storage: %s}".formatted(size())))
+                .json())
+        .get(0);
   }
 
   private void pause() {

@@ -1,0 +1,59 @@
+package dev.pvcsync.webhook;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.CharMatcher;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import dev.pvcsync.kube.Json;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+
+/** The {@code response} of an AdmissionReview, without its UID. */
+final class Answers {
+  private Answers() {}
+
+  static JsonObject allow() {
+    return Json.of("allowed", true);
+  }
+
+  static JsonObject allow(List<String> warnings) {
+    // A warning travels in a header, and the API server drops one that has a control character.
+    return Json.of(
+        "allowed",
+        true,
+        "warnings",
+        warnings.stream()
+            .map(text -> CharMatcher.javaIsoControl().replaceFrom(text, ' '))
+            .toList());
+  }
+
+  /** Allows the request with a new value at each of some JSON pointers. */
+  static JsonObject mutate(Map<String, JsonElement> values, List<String> warnings) {
+    String patch =
+        Json.tree(
+                values.entrySet().stream()
+                    .map(
+                        entry ->
+                            Json.of("op", "add", "path", entry.getKey(), "value", entry.getValue()))
+                    .toList())
+            .toString();
+    JsonObject response = allow(warnings);
+    response.addProperty("patchType", "JSONPatch");
+    response.addProperty("patch", Base64.getEncoder().encodeToString(patch.getBytes(UTF_8)));
+    return response;
+  }
+
+  /**
+   * Tools such as Flux answer a 409, a 422 or one word with a cascading delete, whoever's word it
+   * is.
+   */
+  static JsonObject deny(String reason) {
+    return Json.of(
+        "allowed",
+        false,
+        "status",
+        Json.of("code", 403, "message", reason.replaceAll("(?i)(immut)able", "$1...")));
+  }
+}

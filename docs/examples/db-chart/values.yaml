@@ -1,0 +1,4 @@
+replicas: 2
+schedulerName: default-scheduler
+persistence:
+  size: 10Gi

@@ -1,0 +1,99 @@
+package dev.pvcsync.e2e.standins;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.gson.JsonObject;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.kube.ApiFailure;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.Template;
+import dev.pvcsync.work.WorkLoop;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Keeps the StatefulSet {@code db} as the Prometheus operator keeps its own, only far more often:
+ * by a full PUT, and on a 422 by a delete that takes the pods along.
+ */
+public final class PrometheusOperator implements AutoCloseable {
+  public static final Path CRD = Repo.path("e2e/src/main/resources/prometheus-crd.yaml");
+  private static final Resource KIND =
+      new Resource("monitoring.coreos.com/v1", "Prometheus", "prometheuses");
+
+  private final ApiServer api;
+  private final Sandbox box;
+  private final Thread thread = WorkLoop.daemons("prometheus-operator").newThread(this::run);
+  private volatile boolean closed;
+
+  /** Creates a Prometheus {@code db} with volumes of 10Gi, and follows it. */
+  public PrometheusOperator(Cluster cluster, Sandbox box) {
+    this.api = cluster.api().withWriteOption("fieldManager", "prometheus-operator");
+    this.box = box;
+    JsonObject resource = KIND.manifest(Json.of("name", "db"));
+    resource.add(
+        "spec",
+        Sandbox.yaml(
+            "storage: {volumeClaimTemplate: {spec: {resources: {requests: {storage: 10Gi}}}}}"));
+    box.create(KIND, resource);
+    thread.start();
+  }
+
+  private void run() {
+    while (!closed) {
+      try {
+        reconcile(box.get(KIND, "db"));
+      } catch (ApiFailure e) {
+        if (e.code() == 422) {
+          api.delete(
+              Resource.STATEFUL_SETS, box.meta("db"), Json.of("propagationPolicy", "Foreground"));
+        }
+      }
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
+    }
+  }
+
+  private void reconcile(JsonObject resource) {
+    JsonObject owner =
+        Json.of(
+            "apiVersion",
+            KIND.apiVersion(),
+            "kind",
+            KIND.kind(),
+            "name",
+            "db",
+            "uid",
+            Meta.of(resource).uid(),
+            "controller",
+            true);
+    JsonObject wanted =
+        new Workload("db")
+            .deletingClaims()
+            .claimSpec(
+                "resources",
+                Json.at(resource, "spec", "storage", "volumeClaimTemplate", "spec", "resources"))
+            .set(box.namespace(), "metadata", "namespace")
+            .set(List.of(owner), "metadata", "ownerReferences")
+            .json();
+    Optional<JsonObject> live = box.find(Resource.STATEFUL_SETS, "db");
+    if (live.isEmpty()) {
+      api.create(Resource.STATEFUL_SETS, box.namespace(), wanted);
+    } else if (!Template.allIn(live.get()).equals(Template.allIn(wanted))) {
+      Json.object(wanted, "metadata")
+          .addProperty("resourceVersion", Meta.of(live.get()).resourceVersion());
+      api.replace(Resource.STATEFUL_SETS, wanted);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    Uninterruptibles.joinUninterruptibly(thread);
+  }
+}

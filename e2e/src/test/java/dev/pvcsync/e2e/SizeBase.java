@@ -1,0 +1,57 @@
+package dev.pvcsync.e2e;
+
+import static dev.pvcsync.e2e.process.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.pvcsync.api.Names;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.StatefulSetView;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** For tests of sizes: the StatefulSet is {@code db}, and its template {@code data}. */
+abstract class SizeBase extends ClusterBase {
+  static Workload sized(String size) {
+    return new Workload("db")
+        .deletingClaims()
+        .claimSpec("resources", Sandbox.yaml("requests: {storage: " + size + "}"));
+  }
+
+  final void optIn() {
+    box.kubectl("label", "namespace", box.namespace(), Names.ENABLED + "=true").run();
+  }
+
+  final Command apply(Workload workload) {
+    return box.kubectl("apply", "-f", "-").input(workload);
+  }
+
+  /** Waits until all is over, with the template and then each claim requesting these. */
+  final void assertSettled(String... sizes) {
+    eventually(
+        () -> {
+          assertThat(sizes()).containsExactly(sizes);
+          assertThat(StatefulSetView.of(box.statefulSet("db")).request()).isEmpty();
+          INVARIANTS.check(box.namespace());
+        });
+    box.awaitReady("db");
+  }
+
+  final List<String> sizes() {
+    return Stream.concat(Stream.of(box.template("db")), box.list(Resource.CLAIMS).stream())
+        .map(object -> Json.string(object, "spec", "resources", "requests", "storage"))
+        .toList();
+  }
+
+  /** Says, as the storage driver or the kubelet, how a claim's resize is going. */
+  final void report(String claim, String statusYaml) {
+    CLUSTER
+        .api()
+        .patchStatus(
+            Resource.CLAIMS, Meta.of(box.get(Resource.CLAIMS, claim)), Sandbox.yaml(statusYaml));
+  }
+}
