@@ -204,9 +204,16 @@ public final class Preflight {
         return;
       } catch (Refusal e) {
         refusals.add(e);
+      } catch (ApiFailure e) {
+        // A claim that has gone says nothing of the others.
+        if (!e.isNotFound()) {
+          throw e;
+        }
       }
     }
-    throw refusals.get(0);
+    if (!refusals.isEmpty()) {
+      throw refusals.get(0);
+    }
   }
 
   private void patchable(ClaimPatch patch) {

@@ -241,7 +241,7 @@ class PlanIT extends ClusterBase {
 
       assertThat(plan.with("-f", Repo.path("docs/examples/backup.yaml")).attempt().out())
           .contains("+ annotation k8up.io/backup: \"true\"");
-      assertThat(plan.attempt().err()).hasLineCount(1).contains("kubectl apply -k crds");
+      assertThat(plan.run()).contains("No PVCSync, Druid or opted-in StatefulSet here");
     }
   }
 
@@ -275,5 +275,28 @@ class PlanIT extends ClusterBase {
     box.list(Resource.STATEFUL_SETS)
         .forEach(statefulSet -> contents.putAll(Template.allIn(statefulSet)));
     return contents;
+  }
+
+  @Test
+  void aClaimThatVanishesMeanwhileStillGivesAPlan() {
+    box.deploy(new Workload("db"));
+    try (FaultProxy proxy = new FaultProxy(CLUSTER)) {
+      FaultProxy.Rule gone =
+          proxy.on(
+              call ->
+                  call.method().equals("PATCH") && call.resource().equals(Resource.CLAIMS.plural()),
+              1,
+              call -> call.fail(404));
+
+      Command.Result result =
+          Jvm.pvcSync()
+              .with("plan", "--kubeconfig", proxy.kubeconfig(), "-n", box.namespace())
+              .with("-f", Repo.path("docs/examples/backup.yaml"))
+              .attempt();
+
+      assertThat(gone.hits()).isOne();
+      assertThat(result.out()).contains("needs recreating");
+      assertThat(result.status()).isOne();
+    }
   }
 }

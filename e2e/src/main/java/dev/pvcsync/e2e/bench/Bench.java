@@ -70,9 +70,11 @@ public final class Bench {
         && !parts.equals(List.of(CROWDED))
         && !(parts.size() == 1 && BULKY.containsKey(parts.get(0)))) {
       System.err.println(
-          "Usage: e2e/bench [footprint] [latency] [containment] [scale]\n"
-              + "       e2e/bench crowded    # scale, with everything in one namespace\n"
-              + "       e2e/bench many-keys | large-values    # memory, beside bulky claims");
+          """
+          Usage: e2e/bench [footprint] [latency] [containment] [scale]
+                 e2e/bench crowded                     # scale, with everything in one namespace
+                 e2e/bench many-keys | large-values    # memory, beside bulky claims\
+          """);
       System.exit(2);
     }
     System.setProperty("pvcsync.patience", "900");

@@ -1,7 +1,6 @@
 package dev.pvcsync.e2e.checks;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Iterables;
 import dev.pvcsync.e2e.cluster.AuditEntry;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +22,7 @@ public final class Quiet {
     if (requests.isEmpty()) {
       return true;
     }
-    AuditEntry last = Iterables.getLast(requests);
+    AuditEntry last = requests.get(requests.size() - 1);
     List<AuditEntry> alike =
         requests.stream().filter(entry -> entry.toString().equals(last.toString())).toList();
     Instant earlier = alike.get(Math.max(0, alike.size() - REPEATS)).received();
