@@ -54,6 +54,12 @@ final class Answers {
         "allowed",
         false,
         "status",
-        Json.of("code", 403, "message", reason.replaceAll("(?i)(immut)able", "$1...")));
+        Json.of(
+            "code",
+            403,
+            "reason",
+            "Forbidden",
+            "message",
+            reason.replaceAll("(?i)(immut)able", "$1...")));
   }
 }

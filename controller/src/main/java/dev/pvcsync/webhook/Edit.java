@@ -74,7 +74,8 @@ record Edit(JsonObject before, JsonObject after) {
       Size size = entry.getValue().storage();
       // What is already pending has been judged, and a denial now would only hold up other edits.
       boolean resized =
-          !size.equals(sizeOf(view.templates(), name)) && !size.equals(sizeOf(pending, name));
+          Stream.of(view.templates(), pending)
+              .noneMatch(known -> known.containsKey(name) && sizeOf(known, name).equals(size));
       Optional<String> fault =
           resized && !size.isUsable()
               ? Optional.of(

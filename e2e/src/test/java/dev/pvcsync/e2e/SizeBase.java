@@ -19,7 +19,7 @@ abstract class SizeBase extends ClusterBase {
   static Workload sized(String size) {
     return new Workload("db")
         .deletingClaims()
-        .claimSpec("resources", Sandbox.yaml("requests: {storage: " + size + "}"));
+        .claimSpec("resources", Json.of("requests", Json.of("storage", size)));
   }
 
   final void optIn() {
