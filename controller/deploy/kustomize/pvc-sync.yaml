@@ -316,6 +316,36 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: In, values: ["true"]}
+  - name: hold.pvcsync.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Ignore
+    clientConfig:
+      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    timeoutSeconds: 5
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+    matchConditions:
+      - name: held
+        expression: has(oldObject.metadata.finalizers) && 'pvcsync.dev/hold' in oldObject.metadata.finalizers
+      - name: edits-the-rest-of-the-spec
+        expression: >-
+          object.spec != oldObject.spec &&
+          has(object.spec.volumeClaimTemplates) && has(oldObject.spec.volumeClaimTemplates) &&
+          object.spec.volumeClaimTemplates == oldObject.spec.volumeClaimTemplates &&
+          !(has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations)
+  - name: recreation.pvcsync.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Ignore
+    clientConfig:
+      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    timeoutSeconds: 1
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [CREATE], scope: Namespaced}
+    matchConditions:
+      - name: by-pvc-sync
+        expression: request.userInfo.username == 'system:serviceaccount:pvc-sync:pvc-sync' && !request.dryRun
   - name: claims.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None

@@ -198,6 +198,15 @@ spec:
                   type: string
                   description: The strategy in effect, Recreate or ClaimsOnly, or Mixed if the StatefulSets differ.
                   maxLength: 32
+                lastChange:
+                  type: object
+                  description: The last recreation, or under ClaimsOnly the last patch of claims.
+                  properties:
+                    time: {type: string, format: date-time, description: When it ended.}
+                    statefulSet: {type: string, maxLength: 253, description: The StatefulSet's name.}
+                    changes: {type: string, maxLength: 1024, description: 'The fields and keys that changed, without their values.'}
+                    oldUID: {type: string, maxLength: 64, description: The StatefulSet's UID before.}
+                    newUID: {type: string, maxLength: 64, description: 'Its UID after, which is the same if only claims were patched.'}
                 statefulSets:
                   type: array
                   description: The selected StatefulSets, those that are not in sync first. At most 200 are listed.

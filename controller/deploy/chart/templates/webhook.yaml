@@ -1,3 +1,10 @@
+{{- define "pvc-sync.everywhere" }}
+    {{- with include "pvc-sync.watched" . }}
+    namespaceSelector:
+      matchExpressions:
+        {{ . }}
+    {{- end }}
+{{- end }}
 {{- define "pvc-sync.call" -}}
 admissionReviewVersions: [v1]
 sideEffects: None
@@ -53,11 +60,7 @@ webhooks:
     {{- if eq . "statefulset" }}
     objectSelector:
       matchLabels: {pvcsync.dev/enabled: "true"}
-    {{- with include "pvc-sync.watched" $ }}
-    namespaceSelector:
-      matchExpressions:
-        {{ . }}
-    {{- end }}
+    {{- include "pvc-sync.everywhere" $ }}
     {{- else }}
     objectSelector:
       matchExpressions:
@@ -70,6 +73,32 @@ webhooks:
         {{- end }}
     {{- end }}
   {{- end }}
+  {{- /* The updates of a held StatefulSet that the two above do not see, and that are to wait. */}}
+  - name: hold.pvcsync.dev
+    {{- include "pvc-sync.call" . | nindent 4 }}
+    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+    matchConditions:
+      - name: held
+        expression: has(oldObject.metadata.finalizers) && 'pvcsync.dev/hold' in oldObject.metadata.finalizers
+      - name: edits-the-rest-of-the-spec
+        expression: >-
+          object.spec != oldObject.spec &&
+          has(object.spec.volumeClaimTemplates) && has(oldObject.spec.volumeClaimTemplates) &&
+          object.spec.volumeClaimTemplates == oldObject.spec.volumeClaimTemplates &&
+          !(has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations)
+    {{- include "pvc-sync.everywhere" . }}
+  {{- /* The StatefulSet is absent meanwhile, so this gets the least time that there is. */}}
+  - name: recreation.pvcsync.dev
+    {{- include "pvc-sync.call" . | nindent 4 }}
+    timeoutSeconds: 1
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [CREATE], scope: Namespaced}
+    matchConditions:
+      - name: by-pvc-sync
+        expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:{{ $name }}' && !request.dryRun
+    {{- include "pvc-sync.everywhere" . }}
   {{- /* An upgrade with --reuse-values may have no such values. */}}
   {{- if dig "claims" "enabled" true .Values.webhook }}
   - name: claims.pvcsync.dev
@@ -80,10 +109,6 @@ webhooks:
     matchConditions:
       - name: named-like-a-statefulsets
         expression: request.name.matches('-.*-[0-9]+$')
-    {{- with include "pvc-sync.watched" . }}
-    namespaceSelector:
-      matchExpressions:
-        {{ . }}
-    {{- end }}
+    {{- include "pvc-sync.everywhere" . }}
   {{- end }}
 {{- end }}

@@ -38,7 +38,7 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage("..model", "..plan")
         .or()
-        .haveNameMatching(".*\\.webhook\\.(Reviewer|Deferral|Edit|Birth)")
+        .haveNameMatching(".*\\.webhook\\.(Deferral|Edit|Mutation|Birth)")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(ApiServer.class)

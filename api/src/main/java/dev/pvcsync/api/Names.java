@@ -9,6 +9,9 @@ public final class Names {
   /** The field manager of every write, and the reporting component of every event. */
   public static final String FIELD_MANAGER = "pvc-sync";
 
+  /** The field manager of the one write that only reports: that of the label {@link #PENDING}. */
+  public static final String REPORTING_MANAGER = FIELD_MANAGER + "-report";
+
   /** Finalizer that keeps a deleted StatefulSet in place until nothing names it as owner. */
   public static final String HOLD = GROUP + "/hold";
 
@@ -33,7 +36,16 @@ public final class Names {
    */
   public static final String MANAGED_SPEC = GROUP + "/managed-spec";
 
-  /** Annotation on a source or a StatefulSet: with the value "true", nothing is touched. */
+  /** Annotation on a claim: comma-separated annotation and label keys that are left as they are. */
+  public static final String IGNORE_KEYS = GROUP + "/ignore-keys";
+
+  /** Label on a StatefulSet while a deferred edit is open. Its value is one of {@link Reasons}. */
+  public static final String PENDING = GROUP + "/pending";
+
+  /**
+   * Annotation on a source, a StatefulSet or a namespace: with the value "true", nothing is
+   * touched.
+   */
   public static final String DISABLED = GROUP + "/disabled";
 
   /** Label on a StatefulSet or namespace: with the value "true", the webhook defers edits. */

@@ -37,15 +37,24 @@ public record PvcSync(
       @Nullable List<Condition> conditions,
       @Nullable String claims,
       @Nullable List<StatefulSetStatus> statefulSets,
-      @Nullable String strategy) {
+      @Nullable String strategy,
+      @Nullable LastChange lastChange) {
     public Status(
         long observedGeneration,
         @Nullable List<Condition> conditions,
         @Nullable String claims,
         @Nullable List<StatefulSetStatus> statefulSets) {
-      this(observedGeneration, conditions, claims, statefulSets, null);
+      this(observedGeneration, conditions, claims, statefulSets, null, null);
     }
   }
+
+  /**
+   * The last change that was made. The two UIDs are the same if only claims were patched.
+   *
+   * @param changes the fields and keys, without their values
+   */
+  public record LastChange(
+      String time, String statefulSet, String changes, String oldUID, String newUID) {}
 
   /** Where one selected StatefulSet stands. */
   public record StatefulSetStatus(

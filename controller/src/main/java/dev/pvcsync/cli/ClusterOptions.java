@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags that both commands share. */
+/** The flags that all commands share. */
 final class ClusterOptions {
   @Option(
       names = "--kubeconfig",

@@ -25,7 +25,7 @@ import picocli.CommandLine.ScopeType;
     usageHelpWidth = 100,
     description =
         "Keeps a StatefulSet's claim templates and claims in sync, with no pod restarted.",
-    subcommands = {RunCommand.class, PlanCommand.class})
+    subcommands = {RunCommand.class, PlanCommand.class, WaitCommand.class})
 public final class Main {
   static final int ERROR = 2;
 

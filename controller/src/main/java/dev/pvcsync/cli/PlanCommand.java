@@ -11,6 +11,7 @@ import dev.pvcsync.kube.Connection;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.SetupException;
+import dev.pvcsync.preview.Drift;
 import dev.pvcsync.preview.Preview;
 import dev.pvcsync.preview.PreviewText;
 import dev.pvcsync.preview.Previewer;
@@ -38,6 +39,8 @@ import picocli.CommandLine.Option;
       "Examples:",
       "  pvc-sync plan -n shop",
       "  pvc-sync plan -f pvcsync.yaml",
+      "  pvc-sync plan -A --drift",
+      "  helm template db ./chart | pvc-sync plan -n shop -f -",
       "  kubectl kustomize overlays/prod | pvc-sync plan -f - -o json"
     })
 final class PlanCommand implements Callable<Integer> {
@@ -64,9 +67,14 @@ final class PlanCommand implements Callable<Integer> {
       paramLabel = "FILE",
       showDefaultValue = Visibility.NEVER,
       description =
-          "Preview the PVCSync and Druid resources in this YAML or JSON file, or - for standard"
-              + " input. Repeat for more.")
+          "Preview the PVCSync, Druid and StatefulSet resources in this YAML or JSON file, or - for"
+              + " standard input. Repeat for more.")
   List<String> files = new ArrayList<>();
+
+  @Option(
+      names = "--drift",
+      description = "Compare every StatefulSet's claims with its templates, opted in or not.")
+  boolean drift;
 
   @Option(
       names = {"-o", "--output"},
@@ -80,6 +88,10 @@ final class PlanCommand implements Callable<Integer> {
     if (allNamespaces && namespace != null) {
       throw new SetupException("-n and -A contradict each other. Give one of them.");
     }
+    if (!files.isEmpty() && (allNamespaces || drift)) {
+      throw new SetupException(
+          "-f says what to look at, so it goes with neither -A nor --drift. Drop one of the two.");
+    }
     Optional<String> chosen = Optional.ofNullable(namespace).map(Converters::namespace);
     List<Document> documents =
         files.stream()
@@ -92,7 +104,7 @@ final class PlanCommand implements Callable<Integer> {
             .toList();
     if (!files.isEmpty() && documents.isEmpty()) {
       throw new SetupException(
-          "There is no PVCSync or Druid resource in %s. Other kinds are not previewed."
+          "There is no PVCSync, Druid or StatefulSet in %s. Other kinds are not previewed."
               .formatted(String.join(", ", files)));
     }
     Connection connection = cluster.connect();
@@ -106,13 +118,18 @@ final class PlanCommand implements Callable<Integer> {
             : snapshot.applying(documents, chosen, connection.namespace());
     documents.forEach(
         document -> DryRun.check(api, document, chosen.orElse(connection.namespace())));
-    Preview preview = new Previewer(api, snapshot.inventory()).preview(sources);
+    Preview preview =
+        drift
+            ? Drift.of(snapshot.inventory())
+            : new Previewer(api, snapshot.inventory()).preview(sources, snapshot.applications());
 
     String text =
         output == Output.JSON
             ? new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(preview)
                 + "\n"
-            : PreviewText.render(preview, Ansi.AUTO.enabled());
+            : drift
+                ? PreviewText.renderDrift(preview, Ansi.AUTO.enabled())
+                : PreviewText.render(preview, Ansi.AUTO.enabled());
     System.out.writeBytes(text.getBytes(UTF_8));
     System.out.flush();
     return switch (preview.result()) {

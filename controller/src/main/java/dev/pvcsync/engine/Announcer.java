@@ -1,7 +1,9 @@
 package dev.pvcsync.engine;
 
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.api.Strategy;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Store;
 import dev.pvcsync.model.Appliers;
@@ -10,8 +12,11 @@ import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Text;
+import dev.pvcsync.plan.ClaimPatch;
+import dev.pvcsync.plan.Plan;
 import dev.pvcsync.report.Events;
 import dev.pvcsync.report.Metrics;
+import dev.pvcsync.report.StatusWriter;
 import dev.pvcsync.report.Subject;
 import java.time.Duration;
 import java.util.List;
@@ -21,11 +26,13 @@ final class Announcer {
   private final Store<ClaimView> claims;
   private final Events events;
   private final Metrics metrics;
+  private final StatusWriter statuses;
 
-  Announcer(Store<ClaimView> claims, Events events, Metrics metrics) {
+  Announcer(Store<ClaimView> claims, Events events, Metrics metrics, StatusWriter statuses) {
     this.claims = claims;
     this.events = events;
     this.metrics = metrics;
+    this.statuses = statuses;
   }
 
   void deleted(RecordView record) {
@@ -34,6 +41,14 @@ final class Announcer {
         Reasons.ORPHANED,
         "Deleted StatefulSet %s, leaving its pods and claims in place."
             .formatted(record.meta().name()));
+  }
+
+  void patched(Subject source, Plan plan, List<ClaimPatch> patches) {
+    metrics.sync(Metrics.Result.PATCHED);
+    if (plan.role().strategy() == Strategy.CLAIMS_ONLY && !patches.isEmpty()) {
+      Meta statefulSet = plan.statefulSet().meta();
+      statuses.changed(source, ClaimPatch.describe(patches), statefulSet.uid(), statefulSet);
+    }
   }
 
   void holdEnded(Duration lasted) {
@@ -73,6 +88,16 @@ final class Announcer {
         new Subject(Resource.STATEFUL_SETS, view.meta()), Reasons.RECREATED, message.toString());
     if (!source.resource().equals(Resource.STATEFUL_SETS)) {
       events.normal(source, Reasons.RECREATED, message.toString());
+    }
+    if (withChange) {
+      statuses.changed(
+          source,
+          record
+              .change()
+              .orElseThrow()
+              .differencesFrom(record.savedView().orElseThrow().templates()),
+          record.spec().statefulSetUID(),
+          view.meta());
     }
     metrics.sync(withChange ? Metrics.Result.RECREATED : Metrics.Result.FAILED);
   }

@@ -6,6 +6,7 @@ import dev.pvcsync.model.SourceId;
 import dev.pvcsync.report.Events;
 import dev.pvcsync.report.Metrics;
 import dev.pvcsync.report.MissingRights;
+import dev.pvcsync.report.StatusWriter;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.work.WorkLoop;
 import java.util.concurrent.ExecutorService;
@@ -18,7 +19,11 @@ public record Engine(
 
   /** What the engine tells, and whom. */
   public record Outlets(
-      Events events, Metrics metrics, MissingRights missing, Consumer<SourceId> wake) {}
+      Events events,
+      Metrics metrics,
+      StatusWriter statuses,
+      MissingRights missing,
+      Consumer<SourceId> wake) {}
 
   /** For {@code run}. */
   public static Engine of(
@@ -29,6 +34,8 @@ public record Engine(
     ClaimPatcher patcher =
         new ClaimPatcher(api, inventory.claims(), outlets.events, outlets.metrics, threads);
     ClaimFights fights = new ClaimFights(api, ticker);
+    Announcer announcer =
+        new Announcer(inventory.claims(), outlets.events, outlets.metrics, outlets.statuses);
     Driver driver =
         new Driver(
             api,
@@ -37,7 +44,7 @@ public record Engine(
             records,
             new Owners(api, outlets.missing),
             patcher,
-            new Announcer(inventory.claims(), outlets.events, outlets.metrics),
+            announcer,
             threads);
     Recreations recreations = new Recreations(driver, outlets.missing, ticker);
     return new Engine(
@@ -48,15 +55,7 @@ public record Engine(
             new Preflight(api, Preflight.controller(outlets.missing), threads),
             fights),
         new Performer(
-            api,
-            inventory,
-            statefulSets,
-            records,
-            patcher,
-            fights,
-            recreations,
-            slots,
-            outlets.metrics),
+            api, inventory, statefulSets, records, patcher, fights, recreations, slots, announcer),
         new Resumer(api, inventory, statefulSets, records, recreations, slots, outlets.wake),
         slots);
   }

@@ -29,6 +29,7 @@ public final class Gate {
   private final Inventory inventory;
   private final Slots slots;
   private final Ticker ticker;
+  private final HelmWait helm;
 
   /** Since when, by UID, StatefulSets have been seen with a roll call unanswered. */
   private final Map<String, Stopwatch> unanswered =
@@ -42,6 +43,7 @@ public final class Gate {
     this.inventory = inventory;
     this.slots = slots;
     this.ticker = ticker;
+    this.helm = new HelmWait(api, ticker);
   }
 
   /** How the source's recreations have to wait, if they do. */
@@ -57,12 +59,16 @@ public final class Gate {
       }
       unanswered.remove(member.meta().uid());
       if (member.whyNotReady().isPresent()) {
+        helm.forget(member);
         return untilWoken(
             waitingFor(member.name(), member.whyNotReady().get() + unreadyPods(member)));
       }
     }
     return group.missing().isEmpty()
-        ? slots.lineUp(source.id()).map(Outcome.Stopped::untilRetry)
+        ? group.members().stream()
+            .flatMap(member -> helm.delay(member).stream())
+            .findFirst()
+            .or(() -> slots.lineUp(source.id()).map(Outcome.Stopped::untilRetry))
         : untilWoken(waitingFor(group.missing().get(0), "it does not exist"));
   }
 

@@ -1,15 +1,19 @@
 package dev.pvcsync.engine;
 
 import dev.pvcsync.api.Names;
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Meta;
+import dev.pvcsync.model.SourceId;
+import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.plan.Action;
 import dev.pvcsync.plan.Plan;
 import dev.pvcsync.plan.Planner;
-import dev.pvcsync.report.Metrics;
 import dev.pvcsync.report.Subject;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.Source;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
@@ -23,13 +27,13 @@ public record Performer(
     ClaimFights fights,
     Recreations recreations,
     Slots slots,
-    Metrics metrics) {
+    Announcer announcer) {
 
   /** {@code running} says whether new work may still be begun. */
   public Outcome perform(Source source, Plan plan, Verdict verdict, BooleanSupplier running) {
     Outcome outcome = verdict.then();
     if (verdict instanceof Verdict.Patch patch && !patch.patches().isEmpty()) {
-      outcome = patch(source, patch);
+      outcome = patch(source, plan, patch);
     } else if (verdict instanceof Verdict.Recreate recreate) {
       outcome = recreate(source, plan, recreate, running);
     }
@@ -39,7 +43,31 @@ public record Performer(
     return outcome;
   }
 
-  private Outcome patch(Source source, Verdict.Patch verdict) {
+  /** Shows on a StatefulSet that is its own source how its request stands, if it has one. */
+  public Outcome label(SourceId source, String reason) {
+    Optional<StatefulSetView> found =
+        inventory
+            .statefulSets()
+            .get(source.namespace(), source.name())
+            .filter(
+                view ->
+                    SourceId.ofStatefulSet(view.meta()).equals(source)
+                        && inventory.statefulSets().omitted(view) == 0)
+            // A write between the hold and the delete would call the recreation off.
+            .filter(
+                view -> !view.held() || (view.terminating() && !reason.equals(Reasons.SYNCING)));
+    String wanted = found.filter(view -> !view.request().isEmpty()).isPresent() ? reason : null;
+    try {
+      found
+          .filter(view -> !Objects.equals(view.labels().get(Names.PENDING), wanted))
+          .ifPresent(view -> statefulSets.label(view.meta(), wanted));
+      return new Outcome.Done();
+    } catch (ApiFailure e) {
+      return new Outcome.LookAgain();
+    }
+  }
+
+  private Outcome patch(Source source, Plan plan, Verdict.Patch verdict) {
     Subject subject = Subject.of(source);
     ClaimPatcher.Result result =
         patcher.patch(subject, verdict.patches(), ClaimPatcher.Pace.AT_REST);
@@ -48,7 +76,7 @@ public record Performer(
     if (result.failure().isPresent()) {
       return Outcome.Stopped.untilRetry(result.failure().get());
     }
-    metrics.sync(Metrics.Result.PATCHED);
+    announcer.patched(subject, plan, result.patched());
     return result.patched().size() < verdict.patches().size()
         ? new Outcome.LookAgain()
         : verdict.then();
@@ -60,7 +88,11 @@ public record Performer(
    */
   private Outcome recreate(
       Source source, Plan plan, Verdict.Recreate verdict, BooleanSupplier running) {
-    BooleanSupplier wanted = () -> running.getAsBoolean() && isCurrent(source);
+    BooleanSupplier wanted =
+        () ->
+            running.getAsBoolean()
+                && !inventory.isPaused(source.meta().namespace())
+                && isCurrent(source);
     Meta meta = verdict.judged().meta();
     if (!wanted.getAsBoolean() || !slots.take(source.id(), meta)) {
       return new Outcome.LookAgain();

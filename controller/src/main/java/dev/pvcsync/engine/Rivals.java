@@ -30,10 +30,8 @@ final class Rivals {
    */
   private static final List<Adopter> ADOPTERS =
       List.of(
-          new Adopter(
-              new Resource("apps/v1", "DaemonSet", "daemonsets"),
-              Set.of(Resource.PODS, Resource.REVISIONS)),
-          new Adopter(new Resource("apps/v1", "ReplicaSet", "replicasets"), Set.of(Resource.PODS)),
+          new Adopter(Resource.DAEMON_SETS, Set.of(Resource.PODS, Resource.REVISIONS)),
+          new Adopter(Resource.REPLICA_SETS, Set.of(Resource.PODS)),
           new Adopter(CONTROLLERS, Set.of(Resource.PODS)),
           new Adopter(new Resource("batch/v1", "Job", "jobs"), Set.of(Resource.PODS)),
           new Adopter(Resource.STATEFUL_SETS, Set.of(Resource.REVISIONS)),

@@ -137,6 +137,16 @@ public final class StatefulSets {
     return patchMetadata(meta, "annotations", Json.of(key, value));
   }
 
+  /** Sets the label that shows how a request stands, or with null removes it. */
+  void label(Meta meta, @Nullable String reason) {
+    seen(
+        api.withWriteOption("fieldManager", Names.REPORTING_MANAGER)
+            .patch(
+                Resource.STATEFUL_SETS,
+                meta,
+                metadataPatch(meta, "labels", Json.of(Names.PENDING, reason))));
+  }
+
   LiveStatefulSet setOwners(LiveStatefulSet live, List<JsonObject> owners) {
     return patchMetadata(live.meta(), "ownerReferences", Json.tree(owners));
   }

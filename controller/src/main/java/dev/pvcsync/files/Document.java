@@ -1,9 +1,6 @@
 package dev.pvcsync.files;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.base.Ascii;
-import com.google.common.primitives.Longs;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
@@ -33,6 +30,7 @@ public final class Document {
   private static final Set<String> ONE_LETTER_BOOLEANS = Set.of("y", "Y", "n", "N");
 
   private final String file;
+  private final boolean strict;
   private final IdentityHashMap<JsonElement, Mark> places = new IdentityHashMap<>();
   private final JsonObject json;
   private int values;
@@ -51,8 +49,10 @@ public final class Document {
         }
       };
 
-  Document(String file, MappingNode root) {
+  /** {@code strict} refuses a key that is given twice. Otherwise the last counts, as for Helm. */
+  Document(String file, MappingNode root, boolean strict) {
     this.file = file;
+    this.strict = strict;
     this.json = convert(root, 0).getAsJsonObject();
   }
 
@@ -110,7 +110,7 @@ public final class Document {
             tuple.getKeyNode().getStartMark(),
             "a key must be text. If this is a template, render it first.");
       }
-      if (object.has(key.getValue())) {
+      if (strict && object.has(key.getValue())) {
         throw error(
             file,
             key.getStartMark(),
@@ -126,7 +126,10 @@ public final class Document {
     return object;
   }
 
-  /** Types a scalar as kubectl does, by YAML 1.1. Only its type matters, not a number's value. */
+  /**
+   * Types a scalar as kubectl does, by YAML 1.1. A number that is no plain decimal integer reads as
+   * 0.
+   */
   @SuppressWarnings("deprecation") // A JsonNull of its own, so that it can have a place of its own.
   private static JsonElement scalar(ScalarNode node) {
     Tag tag = node.getTag();
@@ -138,7 +141,8 @@ public final class Document {
     }
     // kubectl reads 12:30 as text, where YAML 1.1 has a number in base 60.
     if ((tag.equals(Tag.INT) || tag.equals(Tag.FLOAT)) && !node.getValue().contains(":")) {
-      return new JsonPrimitive(requireNonNullElse(Longs.tryParse(node.getValue()), 0L));
+      return new JsonPrimitive(
+          node.getValue().matches("[1-9][0-9]{0,17}") ? Long.parseLong(node.getValue()) : 0);
     }
     return new JsonPrimitive(node.getValue());
   }

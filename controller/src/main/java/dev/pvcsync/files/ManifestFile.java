@@ -35,7 +35,10 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** Finds the PVCSync and Druid resources in a file of YAML or JSON, and passes over other kinds. */
+/**
+ * Finds the PVCSync, Druid and StatefulSet resources in a file of YAML or JSON, and passes over
+ * other kinds.
+ */
 public final class ManifestFile {
   static final int LARGEST = 16 * 1024 * 1024;
 
@@ -95,8 +98,8 @@ public final class ManifestFile {
       throw Document.error(
           name,
           null,
-          "the file is larger than the limit of 16 MiB. Split it, or pass only its PVCSync and"
-              + " Druid resources.");
+          "the file is larger than the limit of 16 MiB. Split it, or pass only what is to be"
+              + " previewed.");
     }
     String text;
     try {
@@ -141,9 +144,11 @@ public final class ManifestFile {
     } else if (kind.isEmpty()
         || Ascii.equalsIgnoreCase(kind, PvcSync.KIND)
         || kind.equals(Resource.DRUIDS.kind())
+        || kind.equals(Resource.STATEFUL_SETS.kind())
         || (apiVersion.startsWith(Names.GROUP) && !kind.equals(StatefulSetRecreation.KIND))) {
       // The kind may yet come from a merge key, which only the conversion resolves.
-      Schemas.check(new Document(name, mapping)).ifPresent(found::add);
+      Schemas.check(new Document(name, mapping, !kind.equals(Resource.STATEFUL_SETS.kind())))
+          .ifPresent(found::add);
     }
     if (found.size() > MOST_RESOURCES) {
       throw Document.error(

@@ -11,6 +11,7 @@ import dev.pvcsync.api.Names;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.Size;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
@@ -39,10 +40,19 @@ final class Schemas {
     this.document = document;
   }
 
-  /** The document if it is a sound PVCSync or Druid, and empty if it is of another kind. */
+  /**
+   * The document if it is a sound PVCSync, Druid or StatefulSet, and empty if it is of another
+   * kind.
+   */
   static Optional<Document> check(Document document) {
     JsonObject json = document.json();
     String kind = Json.string(json, "kind");
+    // Other groups have a kind of this name too.
+    if (kind.equals(Resource.STATEFUL_SETS.kind())
+        && Json.string(json, "apiVersion").equals(Resource.STATEFUL_SETS.apiVersion())) {
+      new Schemas(document).statefulSet(json);
+      return Optional.of(document);
+    }
     boolean druid = kind.equals(Resource.DRUIDS.kind());
     if (!druid
         && !kind.isEmpty()
@@ -69,6 +79,26 @@ final class Schemas {
       schemas.check("", json, PVC_SYNC);
     }
     return Optional.of(document);
+  }
+
+  private void statefulSet(JsonObject json) {
+    check("metadata", Json.object(json, "metadata"), Json.object(PARTS, "metadata"));
+    require(
+        Json.at(json, "spec", "template").isJsonObject(),
+        json,
+        "spec.template is missing, so this is no whole StatefulSet. If it is a patch, render it"
+            + " first.");
+    JsonElement templates = Json.at(json, "spec", "volumeClaimTemplates");
+    if (!templates.isJsonNull()) {
+      check("spec.volumeClaimTemplates", templates, Json.object(PARTS, "claimTemplates"));
+    }
+    for (JsonObject template : Json.objects(templates)) {
+      JsonElement storage = Json.at(template, "spec", "resources", "requests", "storage");
+      require(
+          Size.of(Json.string(storage)).isUsable(),
+          storage.isJsonNull() ? template : storage,
+          "spec.resources.requests.storage of this template is no size. Write one such as 20Gi.");
+    }
   }
 
   /** Only the claim templates. The rest is the business of the operator's own CRD. */

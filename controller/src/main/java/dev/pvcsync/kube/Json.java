@@ -62,6 +62,20 @@ public final class Json {
     return new JsonPrimitive(Ascii.truncate(text, 320, "...")).toString();
   }
 
+  /**
+   * A copy without the nulls and the empty lists of its objects, which the API server takes as
+   * absent.
+   */
+  public static JsonElement pruned(JsonElement json) {
+    if (!(json instanceof JsonObject object)) {
+      return json.deepCopy();
+    }
+    JsonObject copy = new JsonObject();
+    object.asMap().forEach((key, value) -> copy.add(key, pruned(value)));
+    copy.asMap().values().removeIf(value -> value.isJsonNull() || value.equals(new JsonArray()));
+    return copy;
+  }
+
   public static JsonElement at(JsonElement root, String... path) {
     JsonElement current = root;
     for (String field : path) {

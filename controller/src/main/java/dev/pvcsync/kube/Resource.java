@@ -9,6 +9,8 @@ import dev.pvcsync.api.StatefulSetRecreation;
 public record Resource(String apiVersion, String kind, String plural) {
   public static final Resource STATEFUL_SETS =
       new Resource("apps/v1", "StatefulSet", "statefulsets");
+  public static final Resource REPLICA_SETS = new Resource("apps/v1", "ReplicaSet", "replicasets");
+  public static final Resource DAEMON_SETS = new Resource("apps/v1", "DaemonSet", "daemonsets");
   public static final Resource REVISIONS =
       new Resource("apps/v1", "ControllerRevision", "controllerrevisions");
   public static final Resource CLAIMS =

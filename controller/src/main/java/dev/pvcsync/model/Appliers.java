@@ -1,13 +1,17 @@
 package dev.pvcsync.model;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Sets;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Recognises, from a StatefulSet's metadata, the tools that apply its manifest. */
 public final class Appliers {
@@ -62,7 +66,75 @@ public final class Appliers {
             manager ->
                 signs.add(
                     "%s (field manager %s)".formatted(TOOL_BY_MANAGER.get(manager), manager)));
+    // Whoever applies with kubectl is a person, who is told to edit the manifest.
+    Manifests.managers(statefulSet).stream()
+        .filter(
+            entry -> appliesTemplates(entry) && !Json.string(entry, "manager").equals("kubectl"))
+        .forEach(
+            entry ->
+                signs.add(
+                    "a server-side applier (field manager %s)"
+                        .formatted(Json.quote(Json.string(entry, "manager")))));
     return signs.stream().findFirst();
+  }
+
+  /** Whether Argo CD applies it, and knows it by a label, as it did by default before 3.0. */
+  static boolean isTrackedByLabel(JsonObject statefulSet) {
+    return !Json.object(statefulSet, "metadata", "annotations")
+            .has("argocd.argoproj.io/tracking-id")
+        && Manifests.managers(statefulSet).stream()
+            .anyMatch(
+                entry -> "Argo CD".equals(TOOL_BY_MANAGER.get(Json.string(entry, "manager"))));
+  }
+
+  /** The name of the Helm release that an object belongs to, or "". */
+  public static String helmRelease(JsonObject object) {
+    return Json.string(object, "metadata", "annotations", "meta.helm.sh/release-name");
+  }
+
+  /** The same, if Helm patches it as Helm 3 does, where Helm 4 applies it. */
+  static String helm3Release(JsonObject statefulSet) {
+    return Manifests.managers(statefulSet).stream().anyMatch(Appliers::appliesTemplates)
+        ? ""
+        : Ascii.truncate(helmRelease(statefulSet), 64, "");
+  }
+
+  /** Whether an update is a manager's server-side apply of the templates, and not its patch. */
+  public static boolean isApply(JsonObject before, JsonObject after, String manager) {
+    List<JsonObject> own =
+        Manifests.managers(after).stream()
+            .filter(entry -> Json.string(entry, "manager").equals(manager))
+            .toList();
+    return own.stream().anyMatch(Appliers::appliesTemplates)
+        && own.stream()
+            .noneMatch(
+                entry ->
+                    Json.string(entry, "operation").equals("Update")
+                        && !Manifests.managers(before).contains(entry));
+  }
+
+  /**
+   * Gives a live object a manifest's labels or annotations, as an apply would: it takes away those
+   * that an earlier one set.
+   */
+  public static void applyKeys(String field, JsonObject manifest, JsonObject live) {
+    Set<String> earlier = new HashSet<>();
+    lastAppliedManifest(live)
+        .ifPresent(last -> earlier.addAll(Json.object(last, "metadata", field).keySet()));
+    JsonObject keys = Json.ensure(live, "metadata", field);
+    Manifests.managers(live).stream()
+        .filter(Appliers::appliesTemplates)
+        .forEach(
+            entry ->
+                earlier.addAll(
+                    Sets.filter(
+                        keys.keySet(),
+                        key ->
+                            Json.object(entry, "fieldsV1", "f:metadata", "f:" + field)
+                                .has("f:" + key))));
+    earlier.remove(Names.REQUESTED_TEMPLATES);
+    keys.keySet().removeAll(earlier);
+    Json.object(manifest, "metadata", field).asMap().forEach(keys::add);
   }
 
   /** Whether a PVCSync has changed the templates since {@code kubectl apply} last set them. */
@@ -94,7 +166,7 @@ public final class Appliers {
         .filter(templates -> !templates.isEmpty());
   }
 
-  public static Optional<JsonObject> lastAppliedManifest(JsonObject object) {
+  private static Optional<JsonObject> lastAppliedManifest(JsonObject object) {
     return Json.tryParse(Json.string(object, "metadata", "annotations", LAST_APPLIED));
   }
 

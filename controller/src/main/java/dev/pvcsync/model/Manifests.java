@@ -8,6 +8,7 @@ import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 
 /** Reads what several kinds of object have in common from their raw JSON. */
 public final class Manifests {
@@ -19,7 +20,8 @@ public final class Manifests {
 
   /** Whether an entry of {@code managedFields} is pvc-sync's. */
   public static boolean isOurs(JsonObject manager) {
-    return Json.string(manager, "manager").equals(Names.FIELD_MANAGER);
+    return Set.of(Names.FIELD_MANAGER, Names.REPORTING_MANAGER)
+        .contains(Json.string(manager, "manager"));
   }
 
   public static List<String> finalizers(JsonObject object) {

@@ -6,11 +6,11 @@ import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.View;
 
-/** A namespace that is opted in to the webhook. */
-public record NamespaceView(Meta meta) implements View {
+/** A namespace. */
+public record NamespaceView(Meta meta, boolean disabled) implements View {
   public static final Filter ENABLED = Filter.labels(Names.ENABLED + "=true");
 
   public static NamespaceView of(JsonObject json) {
-    return new NamespaceView(Meta.of(json));
+    return new NamespaceView(Meta.of(json), Manifests.isAnnotatedTrue(json, Names.DISABLED));
   }
 }

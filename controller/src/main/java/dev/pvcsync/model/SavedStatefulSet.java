@@ -88,6 +88,7 @@ public record SavedStatefulSet(JsonObject json) {
         Json.string(body, "metadata", "annotations", Names.REQUESTED_TEMPLATES),
         change.templates())) {
       Json.object(body, "metadata", "annotations").remove(Names.REQUESTED_TEMPLATES);
+      Json.object(body, "metadata", "labels").remove(Names.PENDING);
     }
     return body;
   }

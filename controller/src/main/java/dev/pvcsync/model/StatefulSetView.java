@@ -43,6 +43,8 @@ public record StatefulSetView(
     boolean ownedByDruid,
     String controllerUid,
     Optional<String> keeper,
+    boolean trackedByLabel,
+    String helm3Release,
     boolean manifestOutdated)
     implements View {
 
@@ -72,6 +74,8 @@ public record StatefulSetView(
         Json.string(controller, "kind").equals(Resource.DRUIDS.kind()),
         Json.string(controller, "uid"),
         Appliers.keeper(json),
+        Appliers.isTrackedByLabel(json),
+        Appliers.helm3Release(json),
         Appliers.isManifestOutdated(json));
   }
 
@@ -104,6 +108,8 @@ public record StatefulSetView(
         ownedByDruid,
         controllerUid,
         keeper,
+        trackedByLabel,
+        helm3Release,
         manifestOutdated);
   }
 

@@ -2,6 +2,7 @@ package dev.pvcsync.model;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.CharMatcher;
 import java.util.Collection;
 
 /** Keeps messages short enough for an event or a status. */
@@ -33,5 +34,10 @@ public final class Text {
     return message.substring(0, message.offsetByCodePoints(0, half))
         + " ... "
         + message.substring(message.offsetByCodePoints(0, length - half));
+  }
+
+  /** What users wrote must not be able to drive a terminal, or break a header. */
+  public static String plain(String text) {
+    return CharMatcher.javaIsoControl().replaceFrom(text, ' ');
   }
 }

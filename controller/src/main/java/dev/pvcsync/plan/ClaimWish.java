@@ -3,8 +3,10 @@ package dev.pvcsync.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.pvcsync.api.Names;
 import dev.pvcsync.model.Change;
 import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.Key;
@@ -16,9 +18,11 @@ import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * What the claims of one template should carry. {@link #desired} is the one place that says what
@@ -42,7 +46,10 @@ public record ClaimWish(
         Sets.union(overlay.remove(), change.retired().getOrDefault(template, Set.of())).stream()
             .filter(key -> !values.containsKey(key) && !KeyRules.isProtected(key, selector))
             .collect(toSet());
-    values.keySet().removeIf(key -> KeyRules.isProtected(key, selector) || KeyRules.isDeadly(key));
+    values
+        .keySet()
+        .removeIf(
+            key -> KeyRules.isProtected(key, selector) || KeyRules.isDeadly(key, statefulSet));
     return new ClaimWish(
         new OwnedKeys(
             values,
@@ -99,9 +106,18 @@ public record ClaimWish(
   }
 
   private Map<Key, String> merged(Map<Key, String> live, Map<Key, String> owners) {
-    OwnedKeys before =
-        new OwnedKeys(live, Maps.filterKeys(owners, key -> !KeyRules.isProtected(key, selector)));
-    OwnedKeys after = before.merge(keys, remove, Set.of(OwnedKeys.TEMPLATE, owner));
+    List<String> ignored =
+        Splitter.on(',')
+            .trimResults()
+            .splitToList(live.getOrDefault(Key.annotation(Names.IGNORE_KEYS), ""));
+    Predicate<Key> open =
+        key -> !ignored.contains(key.name()) && !KeyRules.isProtected(key, selector);
+    OwnedKeys before = new OwnedKeys(live, Maps.filterKeys(owners, open::test));
+    OwnedKeys after =
+        before.merge(
+            new OwnedKeys(Maps.filterKeys(keys.values(), open::test), keys.owners()),
+            Sets.filter(remove, open::test),
+            Set.of(OwnedKeys.TEMPLATE, owner));
     if (after.equals(before)) {
       return live;
     }

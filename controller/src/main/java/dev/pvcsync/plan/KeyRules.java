@@ -42,6 +42,13 @@ public final class KeyRules {
           Names.GROUP + "/");
   private static final String ARGO = "Argo CD would prune the claims";
   private static final String DRUID = "the Druid operator would delete the claims";
+
+  /** Most charts set this, and it is deadly only where Argo CD tracks by it. */
+  private static final Key INSTANCE = Key.label("app.kubernetes.io/instance");
+
+  /** Old charts set this, and Kubernetes has long ignored it. */
+  private static final Key ALPHA_CLASS = Key.annotation("volume.alpha.kubernetes.io/storage-class");
+
   private static final Map<Key, String> DEADLY =
       Map.of(
           Key.annotation("argocd.argoproj.io/tracking-id"),
@@ -50,7 +57,7 @@ public final class KeyRules {
           ARGO,
           Key.label("argocd.argoproj.io/instance"),
           ARGO,
-          Key.label("app.kubernetes.io/instance"),
+          INSTANCE,
           ARGO,
           Key.label("toBeDeleted"),
           DRUID,
@@ -73,7 +80,7 @@ public final class KeyRules {
                 .entrySet().stream().map(entry -> syntax(entry.getKey(), entry.getValue())),
             overlay.set().entrySet().stream()
                 .filter(entry -> !entry.getValue().equals(live.keys().get(entry.getKey())))
-                .map(entry -> setting(entry.getKey(), entry.getValue(), selector)),
+                .map(entry -> setting(entry.getKey(), entry.getValue(), statefulSet)),
             overlay.remove().stream().map(key -> touching(key, selector)),
             Stream.of(size(result)));
     return faults.flatMap(Optional::stream).findFirst();
@@ -90,8 +97,14 @@ public final class KeyRules {
             requireNonNull(statefulSet.templates().get(name)).keys().keySet(),
             edit.keys().keySet());
     Set<Key> remove =
-        Sets.filter(dropped, key -> !isSelectorLabel(key, statefulSet.selectorLabels()));
-    return check(name, statefulSet, new Overlay(edit.keys(), remove, Size.NONE, ""));
+        Sets.filter(
+            dropped,
+            key -> !isSelectorLabel(key, statefulSet.selectorLabels()) && !key.equals(ALPHA_CLASS));
+    return check(
+        name,
+        statefulSet,
+        new Overlay(
+            Maps.filterKeys(edit.keys(), key -> !key.equals(ALPHA_CLASS)), remove, Size.NONE, ""));
   }
 
   /** Whether a key on a claim is out of bounds, whatever its template says. */
@@ -100,8 +113,8 @@ public final class KeyRules {
   }
 
   /** Whether a claim that gains this key gets deleted. */
-  static boolean isDeadly(Key key) {
-    return DEADLY.containsKey(key);
+  static boolean isDeadly(Key key, StatefulSetView statefulSet) {
+    return DEADLY.containsKey(key) && (statefulSet.trackedByLabel() || !key.equals(INSTANCE));
   }
 
   static long annotationBytes(Map<Key, String> keys) {
@@ -137,7 +150,8 @@ public final class KeyRules {
     return Optional.empty();
   }
 
-  private static Optional<String> setting(Key key, String value, Map<String, String> selector) {
+  private static Optional<String> setting(Key key, String value, StatefulSetView statefulSet) {
+    Map<String, String> selector = statefulSet.selectorLabels();
     if (isSelectorLabel(key, selector) && value.equals(selector.get(key.name()))) {
       return Optional.empty();
     }
@@ -145,6 +159,7 @@ public final class KeyRules {
         .or(
             () ->
                 Optional.ofNullable(DEADLY.get(key))
+                    .filter(fate -> isDeadly(key, statefulSet))
                     .map(fate -> "with %s, %s. Leave that key out.".formatted(key, fate)));
   }
 

@@ -67,6 +67,12 @@ record Objections(Inventory inventory, Source source, StatefulSetView statefulSe
   }
 
   private Optional<Obstacle> disabled() {
+    if (inventory.isPaused(statefulSet.meta().namespace())) {
+      return Optional.of(
+          Obstacle.disabled(
+              "Namespace %s has the annotation %s."
+                  .formatted(statefulSet.meta().namespace(), Names.DISABLED)));
+    }
     if (statefulSet.disabled()) {
       return Optional.of(
           Obstacle.disabled(

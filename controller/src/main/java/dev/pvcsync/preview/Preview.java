@@ -7,7 +7,9 @@ import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.Keys;
 import dev.pvcsync.model.Template;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code run} would do. These records are also the form of {@code plan -o json}. */
@@ -47,7 +49,17 @@ public record Preview(Result result, List<OfSource> sources) {
       List<String> notes) {}
 
   /** Templates or claims that all change in the same way. */
-  public record Diff(List<String> names, List<Edit> edits) {}
+  public record Diff(List<String> names, List<Edit> edits) {
+    static List<Diff> fold(Map<String, List<Edit>> editsByName) {
+      Map<List<Edit>, List<String>> alike = new LinkedHashMap<>();
+      editsByName.forEach(
+          (name, edits) -> alike.computeIfAbsent(edits, unused -> new ArrayList<>()).add(name));
+      alike.remove(List.of());
+      return alike.entrySet().stream()
+          .map(entry -> new Diff(entry.getValue(), entry.getKey()))
+          .toList();
+    }
+  }
 
   /** One changed value. {@code key} is null for a field of the spec, and a side if it is unset. */
   public record Edit(

@@ -1,6 +1,5 @@
 package dev.pvcsync.preview;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.kube.Json;
@@ -38,6 +37,31 @@ public final class PreviewText {
     return text.out.toString();
   }
 
+  /** The form for {@code --drift}, which lists only what differs. */
+  public static String renderDrift(Preview preview, boolean colour) {
+    PreviewText text = new PreviewText(colour);
+    for (Preview.OfSource source : preview.sources()) {
+      Preview.OfStatefulSet member = source.statefulSets().get(0);
+      if (!member.claims().isEmpty()) {
+        text.line(
+            0,
+            BOLD,
+            "StatefulSet %s/%s: from the claims to the template"
+                .formatted(source.namespace(), source.name()));
+        member.claims().forEach(diff -> text.diff("claim", diff));
+        member.notes().forEach(note -> text.line(2, YELLOW, "Note: " + note));
+        text.out.append('\n');
+      }
+    }
+    text.line(
+        0,
+        BOLD,
+        preview.result() == Preview.Result.IN_SYNC
+            ? "Every claim matches its template."
+            : "Some claims differ from their templates. Nothing has been changed.");
+    return text.out.toString();
+  }
+
   private void source(Preview.OfSource source) {
     line(0, BOLD, source.kind() + " " + source.namespace() + "/" + source.name());
     if (source.statefulSets().stream()
@@ -58,7 +82,12 @@ public final class PreviewText {
     line(
         1,
         PLAIN,
-        "StatefulSet %s (strategy %s): %s".formatted(member.name(), member.strategy(), action));
+        "StatefulSet %s (strategy %s): %s%s"
+            .formatted(
+                member.name(),
+                member.strategy(),
+                action,
+                member.reason().equals(Reasons.DISABLED) ? " once enabled" : ""));
     line(2, PLAIN, member.strategyReason());
     member.templates().forEach(diff -> diff("template", diff));
     member.claims().forEach(diff -> diff("claim", diff));
@@ -68,7 +97,8 @@ public final class PreviewText {
 
   private void verdict(int depth, String reason, String message) {
     boolean refused =
-        !Set.of(Reasons.WAITING_FOR_READINESS, Reasons.SYNCING, Reasons.DISABLED).contains(reason);
+        !Set.of(Reasons.SYNCED, Reasons.WAITING_FOR_READINESS, Reasons.SYNCING, Reasons.DISABLED)
+            .contains(reason);
     line(depth, refused ? RED : YELLOW, message.isEmpty() ? "" : reason + ": " + message);
   }
 
@@ -92,8 +122,7 @@ public final class PreviewText {
   }
 
   private void line(int depth, int style, String text) {
-    // What users wrote must not be able to drive the terminal.
-    String safe = CharMatcher.javaIsoControl().replaceFrom(text, ' ');
+    String safe = Text.plain(text);
     if (!safe.isEmpty()) {
       out.append("  ".repeat(depth))
           .append(colour && style != PLAIN ? "\u001b[" + style + "m" + safe + "\u001b[0m" : safe)

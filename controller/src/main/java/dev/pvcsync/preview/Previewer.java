@@ -17,7 +17,6 @@ import dev.pvcsync.report.Summary;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.Source;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,36 +54,72 @@ public final class Previewer {
   }
 
   public Preview preview(List<Source> sources) {
+    return preview(sources, List.of());
+  }
+
+  /**
+   * {@code applications} are of StatefulSets whose manifests would be applied along with the
+   * sources.
+   */
+  public Preview preview(List<Source> sources, List<Application> applications) {
     List<Preview.OfSource> previews = new ArrayList<>();
-    Preview.Result result = Preview.Result.IN_SYNC;
-    for (Source source : sources) {
-      GroupPlan group = planner.forecast(source);
+    List<Obstacle> obstacles = new ArrayList<>();
+    List<Application> all = new ArrayList<>(applications);
+    sources.forEach(
+        source ->
+            all.add(
+                new Application(source.id(), Optional.empty(), List.of(), Optional.of(source))));
+    for (Application each : all) {
       Map<String, List<String>> notes = new HashMap<>();
-      Summary summary = Summary.of(group, outcomes(group, notes));
-      Optional<Obstacle> obstacle = summary.obstacle();
+      Optional<Summary> summary =
+          each.source().map(source -> summary(source, each.refusal(), notes));
+      Optional<Obstacle> obstacle = each.refusal().or(() -> summary.flatMap(Summary::obstacle));
+      obstacle.filter(found -> !found.is(Reasons.DISABLED)).ifPresent(obstacles::add);
       previews.add(
           new Preview.OfSource(
-              source.id().kind(),
-              source.id().namespace(),
-              source.id().name(),
+              each.id().kind(),
+              each.id().namespace(),
+              each.id().name(),
               reason(obstacle),
-              message(obstacle),
-              summary.members().stream()
+              obstacle.isEmpty() && summary.isEmpty()
+                  ? each.notes().stream()
+                      .findFirst()
+                      .orElse("Its claim templates stay as they are.")
+                  : message(obstacle),
+              summary.stream()
+                  .flatMap(found -> found.members().stream())
                   .map(
-                      member -> member(member, notes.getOrDefault(member.plan().name(), List.of())))
+                      member ->
+                          member(
+                              member,
+                              Stream.concat(
+                                      each.notes().stream(),
+                                      notes.getOrDefault(member.plan().name(), List.of()).stream())
+                                  .toList()))
                   .toList()));
-      result =
-          Collections.max(
-              List.of(
-                  result,
-                  obstacle
-                      .filter(found -> !found.is(Reasons.DISABLED))
-                      .map(
-                          found ->
-                              found.isWarning() ? Preview.Result.REFUSED : Preview.Result.CHANGES)
-                      .orElse(Preview.Result.IN_SYNC)));
     }
-    return new Preview(result, previews);
+    return new Preview(
+        obstacles.isEmpty()
+            ? Preview.Result.IN_SYNC
+            : obstacles.stream().anyMatch(Obstacle::isWarning)
+                ? Preview.Result.REFUSED
+                : Preview.Result.CHANGES,
+        previews);
+  }
+
+  /** Where a source stands. */
+  Summary summary(Source source) {
+    return summary(source, Optional.empty(), new HashMap<>());
+  }
+
+  private Summary summary(
+      Source source, Optional<Obstacle> refusal, Map<String, List<String>> notes) {
+    GroupPlan group = planner.forecast(source);
+    return Summary.of(
+        group,
+        refusal
+            .map(why -> Map.of(source.id().name(), why))
+            .orElseGet(() -> outcomes(group, notes)));
   }
 
   private Map<String, Obstacle> outcomes(GroupPlan group, Map<String, List<String>> notes) {
@@ -109,11 +144,7 @@ public final class Previewer {
 
   private static Preview.OfStatefulSet member(Summary.Member member, List<String> notes) {
     Plan plan = member.plan();
-    boolean idle =
-        member
-            .obstacle()
-            .filter(found -> found.is(Reasons.DISABLED) || found.is(Reasons.CONFLICT))
-            .isPresent();
+    boolean idle = member.obstacle().filter(found -> found.is(Reasons.CONFLICT)).isPresent();
     Map<String, List<Preview.Edit>> templates = new LinkedHashMap<>();
     Map<String, List<Preview.Edit>> claims = new LinkedHashMap<>();
     if (!idle) {
@@ -142,21 +173,11 @@ public final class Previewer {
         reason(member.obstacle()),
         message(member.obstacle()),
         !templates.isEmpty(),
-        fold(templates),
-        fold(claims),
+        Preview.Diff.fold(templates),
+        Preview.Diff.fold(claims),
         plan.claims().inSync(),
         plan.claims().claims().size(),
         notes);
-  }
-
-  private static List<Preview.Diff> fold(Map<String, List<Preview.Edit>> editsByName) {
-    Map<List<Preview.Edit>, List<String>> alike = new LinkedHashMap<>();
-    editsByName.forEach(
-        (name, edits) -> alike.computeIfAbsent(edits, unused -> new ArrayList<>()).add(name));
-    alike.remove(List.of());
-    return alike.entrySet().stream()
-        .map(entry -> new Preview.Diff(entry.getValue(), entry.getKey()))
-        .toList();
   }
 
   private static String reason(Optional<Obstacle> obstacle) {

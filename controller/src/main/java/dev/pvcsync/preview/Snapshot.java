@@ -6,15 +6,15 @@ import dev.pvcsync.api.Names;
 import dev.pvcsync.files.Document;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
-import dev.pvcsync.kube.Store;
 import dev.pvcsync.model.Appliers;
-import dev.pvcsync.model.NamespaceView;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.Source;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -31,6 +31,7 @@ public final class Snapshot {
   private final boolean druid;
   private final Inventory inventory = new Inventory();
   private final Consumer<String> warnings;
+  private final List<Application> applications = new ArrayList<>();
 
   public Snapshot(ApiServer api, boolean druid, Consumer<String> warnings) {
     this.api = api;
@@ -40,6 +41,11 @@ public final class Snapshot {
 
   public Inventory inventory() {
     return inventory;
+  }
+
+  /** What {@link #applying} made of the StatefulSets among its documents. */
+  public List<Application> applications() {
+    return applications;
   }
 
   /** Every source in a namespace, or with "" in all of them. */
@@ -58,6 +64,7 @@ public final class Snapshot {
   /** The given resources, as they would stand once applied. {@code flag} is -n, if it was given. */
   public List<Source> applying(List<Document> documents, Optional<String> flag, String fallback) {
     Set<String> loaded = new HashSet<>();
+    Set<SourceId> given = new HashSet<>();
     Map<SourceId, Source> sources = new LinkedHashMap<>();
     for (Document document : documents) {
       JsonObject json = document.json();
@@ -71,20 +78,31 @@ public final class Snapshot {
                 .formatted(namespace, flag.get()));
       }
       SourceId id = new SourceId(Json.string(json, "kind"), namespace, written.name());
-      if (sources.containsKey(id)) {
+      if (!given.add(id)) {
         throw document.error(json, id + " is given twice. Remove one.");
       }
       if (loaded.add(namespace)) {
         load(namespace);
+      }
+      if (id.resource().equals(Resource.STATEFUL_SETS)) {
+        inventory.storageClasses().load(api, "");
+        inventory.quotas().load(api, namespace);
+        applications.add(
+            Application.of(id, json, api.find(id.resource(), namespace, id.name()), inventory));
+        continue;
       }
       sources.put(
           id,
           (id.resource().equals(Resource.DRUIDS) ? inventory.druids() : inventory.pvcSyncs())
               .put(applied(id, json)));
     }
-    // A PVCSync that lies over a Druid's claims is the one that passes the Druid's change on.
-    sources.values().stream()
-        .filter(source -> source.id().resource().equals(Resource.DRUIDS))
+    // A PVCSync that lies over the claims is the one that passes a change of the templates on.
+    Stream.concat(
+            sources.values().stream()
+                .filter(source -> source.id().resource().equals(Resource.DRUIDS)),
+            applications.stream()
+                .filter(each -> each.refusal().isEmpty())
+                .flatMap(each -> each.source().stream()))
         .flatMap(source -> inventory.groupOf(source).members().stream())
         .flatMap(member -> inventory.pvcSyncsOf(member).stream())
         .toList()
@@ -106,15 +124,9 @@ public final class Snapshot {
                         id.name(),
                         "uid",
                         "not applied: " + id));
-    JsonObject annotations = Json.ensure(metadata, "annotations");
-    Appliers.lastAppliedManifest(Json.of("metadata", metadata))
-        .ifPresent(
-            earlier ->
-                annotations
-                    .keySet()
-                    .removeAll(Json.object(earlier, "metadata", "annotations").keySet()));
-    Json.object(json, "metadata", "annotations").asMap().forEach(annotations::add);
-    return Json.of("metadata", metadata, "spec", Json.object(json, "spec"));
+    JsonObject applied = Json.of("metadata", metadata, "spec", Json.object(json, "spec"));
+    Appliers.applyKeys("annotations", json, applied);
+    return applied;
   }
 
   private void load(String namespace) {
@@ -137,19 +149,24 @@ public final class Snapshot {
 
   /** The controller may list namespaces, and whoever may view one may only get it. */
   private void loadOptIn(String namespace) {
-    Store<NamespaceView> enabled = inventory.enabledNamespaces();
+    Consumer<JsonObject> note =
+        found -> {
+          inventory.namespaces().put(found);
+          if (Json.isTrue(found, "metadata", "labels", Names.ENABLED)) {
+            inventory.enabledNamespaces().put(found);
+          }
+        };
     boolean read =
         ApiFailure.permitted(
-                () -> api.list(Resource.NAMESPACES, "", NamespaceView.ENABLED, enabled::put))
+                () ->
+                    api.list(
+                        Resource.NAMESPACES,
+                        "",
+                        namespace.isEmpty() ? Filter.NONE : Filter.name(namespace),
+                        note))
             || (!namespace.isEmpty()
                 && ApiFailure.permitted(
-                    () ->
-                        api.find(Resource.NAMESPACES, "", namespace)
-                            .filter(
-                                found ->
-                                    Json.string(found, "metadata", "labels", Names.ENABLED)
-                                        .equals("true"))
-                            .ifPresent(enabled::put)));
+                    () -> api.find(Resource.NAMESPACES, "", namespace).ifPresent(note)));
     if (!read) {
       warnings.accept(
           "You may not read namespaces, so this takes them to lack the label "

@@ -9,6 +9,7 @@ import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Store;
+import dev.pvcsync.model.Text;
 import dev.pvcsync.source.PvcSyncSource;
 import dev.pvcsync.work.WorkLoop;
 import java.time.InstantSource;
@@ -19,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** The one place that writes a PVCSync's status: in the background, and only if it has changed. */
 public final class StatusWriter {
@@ -29,6 +31,7 @@ public final class StatusWriter {
   private final InstantSource clock;
   private final Store<PvcSyncSource> pvcSyncs;
   private final Map<Meta, PvcSync.Status> pending = new ConcurrentHashMap<>();
+  private final Map<Meta, PvcSync.LastChange> changes = new ConcurrentHashMap<>();
   private final WorkLoop<Meta> loop = new WorkLoop<>("status", this::write);
 
   public StatusWriter(ApiServer api, Store<PvcSyncSource> pvcSyncs, InstantSource clock) {
@@ -42,41 +45,39 @@ public final class StatusWriter {
   }
 
   public boolean isIdle() {
-    return pending.isEmpty();
+    return pending.isEmpty() && changes.isEmpty();
   }
 
   void submit(Meta pvcSync, PvcSync.Status status) {
-    Meta anyVersion = new Meta(pvcSync.namespace(), pvcSync.name(), pvcSync.uid(), "");
-    pending.put(anyVersion, status);
-    loop.add(anyVersion);
+    pending.put(anyVersion(pvcSync), status);
+    loop.add(anyVersion(pvcSync));
+  }
+
+  /** Notes a change that has been made for a source, if that has a status. */
+  public void changed(Subject source, String what, String oldUid, Meta statefulSet) {
+    if (source.resource().equals(Resource.PVC_SYNCS)) {
+      changes.put(
+          anyVersion(source.meta()),
+          new PvcSync.LastChange(
+              now(), statefulSet.name(), Text.fit(what), oldUid, statefulSet.uid()));
+      loop.add(anyVersion(source.meta()));
+    }
+  }
+
+  private static Meta anyVersion(Meta pvcSync) {
+    return new Meta(pvcSync.namespace(), pvcSync.name(), pvcSync.uid(), "");
   }
 
   private WorkLoop.Next write(Meta key) {
     PvcSync.Status wanted = pending.get(key);
-    if (wanted == null) {
-      return WorkLoop.Next.NEVER;
-    }
+    PvcSync.LastChange change = changes.get(key);
     try {
       pvcSyncs
           .get(key.namespace(), key.name())
           .filter(live -> live.meta().uid().equals(key.uid()))
-          .map(PvcSyncSource::status)
-          .ifPresent(
-              current -> {
-                PvcSync.Status status =
-                    new PvcSync.Status(
-                        wanted.observedGeneration(),
-                        conditions(wanted).map(condition -> timed(condition, current)).toList(),
-                        wanted.claims(),
-                        wanted.statefulSets(),
-                        // An older CRD drops the strategy, which follows from the rest.
-                        current.strategy());
-                if (!status.equals(current)) {
-                  JsonObject patch = Json.tree(status).getAsJsonObject();
-                  patch.addProperty("strategy", wanted.strategy());
-                  pvcSyncs.saw(api.patchStatus(Resource.PVC_SYNCS, key, patch));
-                }
-              });
+          .map(live -> patch(live.status(), wanted, change))
+          .filter(patch -> !patch.isEmpty())
+          .ifPresent(patch -> pvcSyncs.saw(api.patchStatus(Resource.PVC_SYNCS, key, patch)));
     } catch (ApiFailure e) {
       if (!e.isNotFound()) {
         LOG.warn(
@@ -85,7 +86,38 @@ public final class StatusWriter {
       }
     }
     pending.remove(key, wanted);
+    changes.remove(key, change);
     return WorkLoop.Next.NEVER;
+  }
+
+  private JsonObject patch(
+      PvcSync.Status current,
+      PvcSync.@Nullable Status wanted,
+      PvcSync.@Nullable LastChange change) {
+    JsonObject patch = change == null ? new JsonObject() : Json.of("lastChange", change);
+    if (wanted == null) {
+      return patch;
+    }
+    List<Condition> conditions =
+        conditions(wanted).map(condition -> timed(condition, current)).toList();
+    // An older CRD drops the strategy, which follows from the rest, and so is not compared.
+    PvcSync.Status status =
+        new PvcSync.Status(
+            wanted.observedGeneration(), conditions, wanted.claims(), wanted.statefulSets());
+    if (!status.equals(
+        new PvcSync.Status(
+            current.observedGeneration(),
+            current.conditions(),
+            current.claims(),
+            current.statefulSets()))) {
+      Json.tree(status).getAsJsonObject().asMap().forEach(patch::add);
+      patch.addProperty("strategy", wanted.strategy());
+    }
+    return patch;
+  }
+
+  private String now() {
+    return clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
   private Condition timed(Condition wanted, PvcSync.Status current) {
@@ -94,7 +126,7 @@ public final class StatusWriter {
             .filter(old -> old.type().equals(wanted.type()) && old.status().equals(wanted.status()))
             .map(Condition::lastTransitionTime)
             .findFirst()
-            .orElseGet(() -> clock.instant().truncatedTo(ChronoUnit.SECONDS).toString());
+            .orElseGet(this::now);
     return new Condition(
         wanted.type(),
         wanted.status(),

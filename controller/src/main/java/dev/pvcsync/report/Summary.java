@@ -167,7 +167,8 @@ public record Summary(GroupPlan group, List<Member> members, List<Obstacle> left
             volumes().toCondition(source().generation(), reason)),
         inSync + "/" + total,
         members.stream().limit(MOST_LISTED).map(Member::toStatus).toList(),
-        strategy());
+        strategy(),
+        null);
   }
 
   Volumes volumes() {

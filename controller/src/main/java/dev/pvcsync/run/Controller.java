@@ -87,7 +87,7 @@ public final class Controller {
             api,
             inventory,
             slots,
-            new Engine.Outlets(events, metrics, missing, loop::addAfresh),
+            new Engine.Outlets(events, metrics, statuses, missing, loop::addAfresh),
             ticker);
     this.reconciler =
         new Reconciler(inventory, engine, new Reporter(events, statuses, metrics, clock), ticker);
@@ -117,6 +117,13 @@ public final class Controller {
     }
     if (scope.namespaceLabels()) {
       inventory.enabledNamespaces().watch(api, "", watchTimeout, triggers::namespace);
+    }
+    if (scope.namespaces().contains("")
+        || ApiFailure.permitted(() -> api.probe(Resource.NAMESPACES, ""))) {
+      inventory.namespaces().watch(api, "", watchTimeout, triggers::pause);
+    } else {
+      new NamespacePoll(api, inventory.namespaces(), triggers::pause, missing)
+          .start(scope.namespaces());
     }
     if (scope.webhook()) {
       watchForWebhook(scope, watchTimeout);

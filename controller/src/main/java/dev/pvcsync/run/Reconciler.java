@@ -22,6 +22,7 @@ import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.Source;
 import dev.pvcsync.work.WorkLoop.Next;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -92,10 +93,14 @@ final class Reconciler {
     }
 
     outcomes.putAll(byName(engine.resumer().troublesOf(id)));
-    Next report =
-        reporter.finished(
-            Summary.of(due.isEmpty() ? group : planner.plan(source.get()), obstacles(outcomes)));
-    return Comparators.max(next, report);
+    Summary summary =
+        Summary.of(due.isEmpty() ? group : planner.plan(source.get()), obstacles(outcomes));
+    Next report = reporter.finished(summary);
+    Outcome labelled =
+        engine
+            .performer()
+            .label(id, summary.obstacle().map(Obstacle::reason).orElse(Reasons.SYNCING));
+    return Collections.max(List.of(next, report, labelled.next()));
   }
 
   private List<Plan> due(GroupPlan group) {

@@ -107,6 +107,13 @@ final class Triggers {
             });
   }
 
+  /** Every namespace is watched for this, and most of their changes are no news. */
+  void pause(@Nullable NamespaceView before, @Nullable NamespaceView after) {
+    if ((before != null && before.disabled()) != (after != null && after.disabled())) {
+      namespace(before, after);
+    }
+  }
+
   private void wakeTagged(String namespace, String tag) {
     inventory.statefulSets().tagged(namespace, tag).forEach(this::wake);
   }

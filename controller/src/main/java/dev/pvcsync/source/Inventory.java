@@ -50,6 +50,7 @@ public final class Inventory {
       new Store<>(
           new Store.Query<>(Resource.NAMESPACES, NamespaceView.ENABLED, NamespaceView::of, true));
 
+  private final Store<NamespaceView> namespaces = optional(Resource.NAMESPACES, NamespaceView::of);
   private final Store<ClassView> storageClasses = optional(Resource.STORAGE_CLASSES, ClassView::of);
   private final Store<ClassView> attributesClasses =
       optional(Resource.ATTRIBUTES_CLASSES, ClassView::of);
@@ -98,6 +99,14 @@ public final class Inventory {
     return enabledNamespaces;
   }
 
+  public Store<NamespaceView> namespaces() {
+    return namespaces;
+  }
+
+  public boolean isPaused(String namespace) {
+    return namespaces.get("", namespace).filter(NamespaceView::disabled).isPresent();
+  }
+
   /** Only the webhook needs this and the next two, and they are empty where there is none. */
   public Store<ClassView> storageClasses() {
     return storageClasses;
@@ -137,6 +146,7 @@ public final class Inventory {
             records,
             druids,
             enabledNamespaces,
+            namespaces,
             storageClasses,
             attributesClasses,
             quotas)

@@ -2,10 +2,10 @@ package dev.pvcsync.webhook;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.CharMatcher;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.model.Text;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -19,14 +19,7 @@ final class Answers {
   }
 
   static JsonObject allow(List<String> warnings) {
-    // A warning travels in a header, and the API server drops one that has a control character.
-    return Json.of(
-        "allowed",
-        true,
-        "warnings",
-        warnings.stream()
-            .map(text -> CharMatcher.javaIsoControl().replaceFrom(text, ' '))
-            .toList());
+    return Json.of("allowed", true, "warnings", warnings.stream().map(Text::plain).toList());
   }
 
   /** Allows the request with a new value at each of some JSON pointers. */

@@ -131,10 +131,18 @@ record Edit(JsonObject before, JsonObject after) {
     return templates.stream().map(template -> Json.string(template, "metadata", "name")).toList();
   }
 
+  /** With the API server's defaults, so that a manifest from a file compares as it would there. */
   private static JsonObject fixedPart(JsonObject original) {
-    JsonObject template = original.deepCopy();
+    JsonObject template = Json.pruned(original).getAsJsonObject();
+    template.keySet().retainAll(Set.of("metadata", "spec"));
     new Template(Map.of(), Size.NONE, "").writeTo(template);
-    Json.ensure(template, "spec", "resources", "requests").remove("storage");
+    JsonObject spec = Json.ensure(template, "spec");
+    spec.asMap().putIfAbsent("volumeMode", Json.tree("Filesystem"));
+    spec.remove("volumeAttributesClassName");
+    Json.ensure(spec, "resources", "requests").remove("storage");
+    Json.ensure(spec, "resources", "limits")
+        .asMap()
+        .replaceAll((name, limit) -> Json.tree(Size.of(Json.string(limit)).bytes().toString()));
     return template;
   }
 }

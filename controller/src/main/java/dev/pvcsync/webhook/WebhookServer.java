@@ -12,9 +12,12 @@ import dev.pvcsync.kube.Json;
 import dev.pvcsync.work.Listeners;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
-import java.util.function.UnaryOperator;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
@@ -26,6 +29,7 @@ public final class WebhookServer implements HttpHandler {
   /** A request holds the object twice, and the API server takes none over 3 MiB. */
   static final int LARGEST_REQUEST = 7 * 1024 * 1024;
 
+  private static final Pattern TIMEOUT = Pattern.compile("timeout=([0-9]{1,3})s");
   private static final int SMALL_REQUEST = 256 * 1024;
 
   private static final int HEAP_FOR_TREES = 64 * 1024 * 1024;
@@ -36,10 +40,10 @@ public final class WebhookServer implements HttpHandler {
   /** Bytes of parsed requests. It is not fair, so that a small one passes large ones that wait. */
   private final Semaphore trees = new Semaphore(HEAP_FOR_TREES);
 
-  private final UnaryOperator<JsonObject> reviewer;
+  private final BiFunction<JsonObject, Duration, JsonObject> reviewer;
   private final Runnable countError;
 
-  WebhookServer(UnaryOperator<JsonObject> reviewer, Runnable countError) {
+  WebhookServer(BiFunction<JsonObject, Duration, JsonObject> reviewer, Runnable countError) {
     this.reviewer = reviewer;
     this.countError = countError;
   }
@@ -89,7 +93,7 @@ public final class WebhookServer implements HttpHandler {
     trees.acquireUninterruptibly(heap);
     Optional<String> answer;
     try {
-      answer = answer(body);
+      answer = answer(body, patience(exchange));
     } finally {
       trees.release(heap);
     }
@@ -100,6 +104,15 @@ public final class WebhookServer implements HttpHandler {
     }
   }
 
+  /** A second less than the API server says that it will wait, and than the listener allows. */
+  private static Duration patience(HttpExchange exchange) {
+    Matcher timeout = TIMEOUT.matcher(Strings.nullToEmpty(exchange.getRequestURI().getQuery()));
+    return Duration.ofSeconds(
+        timeout.matches()
+            ? Math.min(Integer.parseInt(timeout.group(1)), Listeners.SECONDS_TO_ANSWER) - 1
+            : 0);
+  }
+
   /** An estimate: a few copies of the text, and a node of the tree for each value. */
   private static int heapFor(byte[] body) {
     long values = IntStream.range(0, body.length).filter(i -> ",[{".indexOf(body[i]) >= 0).count();
@@ -107,14 +120,14 @@ public final class WebhookServer implements HttpHandler {
   }
 
   /** Empty if the body is malformed. */
-  private Optional<String> answer(byte[] body) {
+  private Optional<String> answer(byte[] body, Duration patience) {
     JsonObject request =
         Json.object(Json.tryParse(new String(body, UTF_8)).orElseGet(JsonObject::new), "request");
     String uid = Json.string(request, "uid");
     if (uid.isEmpty()) {
       return Optional.empty();
     }
-    JsonObject response = reviewer.apply(request);
+    JsonObject response = reviewer.apply(request, patience);
     response.addProperty("uid", uid);
     return Optional.of(
         Json.of(

@@ -15,12 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The JDK's HTTP server, set up so that a slow client holds up nobody else. */
 public final class Listeners {
+  public static final int SECONDS_TO_ANSWER = 5;
   private static final int MOST_CONNECTIONS = 256;
 
   static {
     // The server reads these once, and has no other way to be told.
     System.setProperty("sun.net.httpserver.maxReqTime", "5");
-    System.setProperty("sun.net.httpserver.maxRspTime", "5");
+    System.setProperty("sun.net.httpserver.maxRspTime", Integer.toString(SECONDS_TO_ANSWER));
     System.setProperty("sun.net.httpserver.nodelay", "true");
     System.setProperty("jdk.httpserver.maxConnections", Integer.toString(MOST_CONNECTIONS));
   }

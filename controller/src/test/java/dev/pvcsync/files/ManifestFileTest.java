@@ -10,6 +10,8 @@ import com.google.gson.GsonBuilder;
 import dev.pvcsync.Samples;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.SetupException;
+import dev.pvcsync.model.Size;
+import dev.pvcsync.model.Template;
 import java.nio.charset.StandardCharsets;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -17,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ManifestFileTest {
   private static final String PLAIN =
@@ -146,5 +149,42 @@ class ManifestFileTest {
     assertThatThrownBy(
             () -> ManifestFile.parse("f.yaml", PLAIN.getBytes(StandardCharsets.ISO_8859_1)))
         .hasMessage("f.yaml: the file is not in UTF-8. Save it as UTF-8.");
+  }
+
+  @Test
+  void readsAStatefulSetAsHelmDoesAndPassesOverAnotherGroups() {
+    String text =
+        statefulSet("1073741824")
+            + "\n---\n"
+            + statefulSet("1Gi").replace("apps/v1", "apps.kruise.io/v1");
+
+    assertThat(ManifestFile.parse("f", text.getBytes(UTF_8)))
+        .singleElement()
+        .extracting(Document::json)
+        .satisfies(
+            json -> assertThat(Json.string(json, "metadata", "labels", "twice")).isEqualTo("last"))
+        .satisfies(
+            json ->
+                assertThat(Template.allIn(json).get("data").storage()).isEqualTo(Size.of("1Gi")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"010", "0x10", "1.5", "10 Gi", "10GB", "null"})
+  void aSizeThatCouldBeMisreadIsAnError(String size) {
+    assertThatThrownBy(() -> ManifestFile.parse("f", statefulSet(size).getBytes(UTF_8)))
+        .hasMessageContaining("f:6:")
+        .hasMessageContaining("is no size");
+  }
+
+  private static String statefulSet(String size) {
+    return """
+    apiVersion: apps/v1
+    kind: StatefulSet
+    metadata: {name: db, labels: {twice: first, twice: last}}
+    spec:
+      template: {}
+      volumeClaimTemplates: [{metadata: {name: data}, spec: {resources: {requests: {storage: %s}}}}]
+    """
+        .formatted(size);
   }
 }

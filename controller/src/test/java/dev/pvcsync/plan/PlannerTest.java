@@ -135,6 +135,7 @@ class PlannerTest {
           annotations: {argocd.argoproj.io/tracking-id: x}            | Argo CD
           labels: {kustomize.toolkit.fluxcd.io/name: x}               | Flux
           managedFields: [{manager: argocd-controller}]               | Argo CD
+          managedFields: [{manager: p, operation: Apply, fieldsV1: {"f:spec": {"f:volumeClaimTemplates": {}}}}] | a server-side applier
           managedFields: [{manager: helm-controller}]                 | Flux
           labels: {pvcsync.dev/enabled: "true"}                       | its own manifest
           """)
@@ -146,6 +147,22 @@ class PlannerTest {
     assertThat(plan.role().why()).contains("kept by " + who);
     assertThat(plan.recreation()).isEmpty();
     assertThat(plan.claims().patches()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {managedFields: [{manager: argocd-controller}]}                                                   | true
+          {managedFields: [{manager: argocd-controller}], annotations: {argocd.argoproj.io/tracking-id: x}} | false
+          {managedFields: [{manager: helm}]}                                                                | false
+          """)
+  void theInstanceLabelIsRefusedOnlyWhereArgoCdTracksByIt(String metadata, boolean refused) {
+    inventory.statefulSets().put(statefulSet("", "metadata: " + metadata));
+
+    assertThat(plan("labels: {app.kubernetes.io/instance: x}", "{}").obstacle().isPresent())
+        .isEqualTo(refused);
   }
 
   @Test

@@ -78,7 +78,7 @@ class ReconcilerTest {
                 api,
                 inventory,
                 slots,
-                new Engine.Outlets(events, metrics, missing, source -> {}),
+                new Engine.Outlets(events, metrics, statuses, missing, source -> {}),
                 ticker),
             new Reporter(events, statuses, metrics, () -> Instant.EPOCH.plusNanos(nanos.get())),
             ticker);
@@ -262,6 +262,11 @@ class ReconcilerTest {
     while (!statuses.isIdle()) {
       Thread.yield();
     }
-    return Json.bind(Iterables.getLast(cluster.statuses), PvcSync.Status.class).conditions().get(0);
+    return Json.bind(
+            Iterables.getLast(
+                Iterables.filter(cluster.statuses, status -> status.has("conditions"))),
+            PvcSync.Status.class)
+        .conditions()
+        .get(0);
   }
 }

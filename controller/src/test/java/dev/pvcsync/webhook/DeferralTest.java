@@ -15,6 +15,7 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.model.Size;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.source.Inventory;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -42,7 +43,6 @@ class DeferralTest {
   @ValueSource(
       strings = {
         "metadata: {namespace: unwatched}",
-        "metadata: {annotations: {pvcsync.dev/disabled: 'true'}}",
         "metadata: {labels: {pvcsync.dev/enabled: 'false'}}",
         "metadata: {ownerReferences: [{kind: Druid, controller: true}]}"
       })
@@ -135,7 +135,7 @@ class DeferralTest {
             before,
             "object",
             after);
-    return new Reviewer(inventory, "ns"::equals).review(request);
+    return new Reviewer(inventory, "ns"::equals).review(request, Duration.ZERO);
   }
 
   private static String request(JsonObject response) {

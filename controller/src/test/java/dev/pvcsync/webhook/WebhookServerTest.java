@@ -114,7 +114,8 @@ class WebhookServerTest {
   private void serve(UnaryOperator<JsonObject> reviewer) throws IOException {
     server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
     server.setExecutor(threads);
-    WebhookServer webhook = new WebhookServer(reviewer, errors::incrementAndGet);
+    WebhookServer webhook =
+        new WebhookServer((request, patience) -> reviewer.apply(request), errors::incrementAndGet);
     server.createContext(
         "/",
         exchange -> {

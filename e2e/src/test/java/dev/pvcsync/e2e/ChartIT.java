@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.api.Reasons;
 import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.fixtures.Workload;
@@ -243,13 +245,15 @@ class ChartIT extends ClusterBase {
     Path outside = CLUSTER.newFolder();
     CLUSTER.helm("package", Repo.chart(), "--destination", outside, "--version", "1.0.0").run();
 
+    Sandbox paused = newBox();
+    paused.kubectl("annotate", "namespace", paused.namespace(), Names.DISABLED + "=true").run();
     Command helm = CLUSTER.helmOf("helm3").with("--namespace", home.namespace());
     helm.with(
             "install",
             "team",
             outside.resolve("pvc-sync-1.0.0.tgz"),
             "--set",
-            "replicas=0,namespaces={" + box.namespace() + "}")
+            "replicas=0,namespaces={%s,%s}".formatted(box.namespace(), paused.namespace()))
         .run();
     exemptFromTheSuitesGuard();
     try (ControllerProcess controller =
@@ -258,10 +262,12 @@ class ChartIT extends ClusterBase {
                 CLUSTER.kubeconfigOf(home.namespace(), "team-pvc-sync"),
                 "--namespace",
                 box.namespace(),
+                "--namespace",
+                paused.namespace(),
                 "--leader-elect",
                 "--lease-name=team-pvc-sync")
             .awaitReady()) {
-      for (Sandbox each : List.of(unwatched, box)) {
+      for (Sandbox each : List.of(unwatched, paused, box)) {
         each.deploy(new Workload("db"));
         each.want("db", "annotations: {a: b}, storage: 2Gi");
       }
@@ -270,6 +276,7 @@ class ChartIT extends ClusterBase {
 
       assertEverywhere(box, "a", "b");
       assertThat(unwatched.requests()).isEmpty();
+      assertThat(paused.await("db", Reasons.DISABLED)).contains("Namespace " + paused.namespace());
       assertThat(helm.with("get", "manifest", "team").run())
           .contains("kind: Role\n")
           .doesNotContain("ClusterRole");

@@ -11,7 +11,6 @@ import dev.pvcsync.e2e.fixtures.Manual;
 import dev.pvcsync.e2e.fixtures.Release;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Command;
-import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.e2e.standins.PrometheusOperator;
 import dev.pvcsync.e2e.standins.StandIns;
@@ -22,31 +21,13 @@ import dev.pvcsync.model.Template;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sizes and attributes classes through the webhook, under the chart's own configuration. */
-class GrowthIT extends SizeBase {
-  @AutoClose static final WebhookRoute ROUTE = new WebhookRoute(CLUSTER);
-
-  @AutoClose
-  static final ControllerProcess CONTROLLER =
-      ControllerProcess.start(CLUSTER.controllerKubeconfig(), ROUTE.flag());
-
-  @BeforeAll
-  static void awaitWebhook() {
-    ROUTE.awaitAnswering();
-  }
-
-  @BeforeEach
-  void optInFirst() {
-    optIn();
-  }
+class GrowthIT extends OptedInBase {
 
   @ParameterizedTest
   @ValueSource(strings = {"helm3", "helm", "client-side", "server-side"})

@@ -39,7 +39,7 @@ class RefusalIT extends ClusterBase {
           annotations: {volume.beta.kubernetes.io/storage-class: other} | "volume.beta.kubernetes.io/storage-class" is protected
           removeAnnotations: [pv.kubernetes.io/bind-completed]          | "pv.kubernetes.io/bind-completed" is protected
           annotations: {argocd.argoproj.io/tracking-id: x}              | Argo CD would prune the claims
-          labels: {app.kubernetes.io/instance: x}                       | Argo CD would prune the claims
+          labels: {argocd.argoproj.io/instance: x}                      | Argo CD would prune the claims
           labels: {app: other}                                          | label "app" is in the StatefulSet's selector
           labels: {team: "two words"}                                   | label "team" has an invalid value
           storage: 512Mi                                                | storage 512Mi is less than the template's 1Gi

@@ -3,7 +3,6 @@ package dev.pvcsync.e2e;
 import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.pvcsync.api.Names;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Command;
@@ -20,10 +19,6 @@ abstract class SizeBase extends ClusterBase {
     return new Workload("db")
         .deletingClaims()
         .claimSpec("resources", Json.of("requests", Json.of("storage", size)));
-  }
-
-  final void optIn() {
-    box.kubectl("label", "namespace", box.namespace(), Names.ENABLED + "=true").run();
   }
 
   final Command apply(Workload workload) {

@@ -223,17 +223,14 @@ class WebhookIT extends ClusterBase {
   void everythingElseStillGetsKubernetesRefusal() {
     box.deploy(optedIn());
     box.deploy(new Workload("plain"));
-    box.deploy(
-        new Workload("off")
-            .label(Names.ENABLED, "true")
-            .set("true", "metadata", "annotations", Names.DISABLED));
+    box.deploy(new Workload("off").label(Names.ENABLED, "false"));
 
     Stream.of(
             optedIn().claimSpec("storageClassName", "other"),
             optedIn().claimSpec("accessModes", List.of("ReadWriteMany")),
             optedIn().templates("data", "logs"),
             new Workload("plain"),
-            new Workload("off"))
+            new Workload("off").label(Names.ENABLED, "false"))
         .forEach(
             edit ->
                 assertThatThrownBy(

@@ -1,6 +1,7 @@
 package dev.pvcsync.e2e.cluster;
 
 import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
 import java.time.Instant;
 import java.util.Set;
@@ -41,7 +42,9 @@ public record AuditEntry(JsonObject json) {
 
   /** Whether it is a write that does more than report. */
   public boolean isChange() {
-    return isWrite() && !Set.of("events", "pvcsyncs/status", "leases").contains(resource());
+    return isWrite()
+        && !Json.string(json, "requestURI").contains(Names.REPORTING_MANAGER)
+        && !Set.of("events", "pvcsyncs/status", "leases").contains(resource());
   }
 
   @Override

@@ -28,7 +28,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** An admission policy for one namespace, as a mutating webhook served from this JVM. */
+/**
+ * An admission policy for one namespace, as a mutating webhook served from this JVM. Its name puts
+ * it before pvc-sync's own.
+ */
 public final class Admission implements AutoCloseable {
   private static final AtomicInteger SERIAL = new AtomicInteger();
 
@@ -85,7 +88,7 @@ public final class Admission implements AutoCloseable {
                     "",
                     Json.of(
                         "metadata",
-                        Json.of("name", "test-policy-" + SERIAL.incrementAndGet()),
+                        Json.of("name", "a-policy-" + SERIAL.incrementAndGet()),
                         "webhooks",
                         List.of(
                             Json.of(

@@ -1,0 +1,188 @@
+package dev.pvcsync.preview;
+
+import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.api.PvcSync;
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.kube.ApiFailure;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Filter;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.Obstacle;
+import dev.pvcsync.model.RecordView;
+import dev.pvcsync.model.SourceId;
+import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.plan.Shortfall;
+import dev.pvcsync.report.Summary;
+import dev.pvcsync.source.Inventory;
+import dev.pvcsync.source.PvcSyncSource;
+import dev.pvcsync.source.Source;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Where one resource stands at one moment, for {@code wait}. */
+public record Standing(Kind kind, String message) {
+  /** From the best to the worst. */
+  public enum Kind {
+    DONE,
+    UNDER_WAY,
+    /** A recreation is in flight, which is stalled if it lasts. */
+    HELD,
+    /** By a dry run of our own, which may have met the controller at work. */
+    LOOKS_REFUSED,
+    /** By the controller's word. */
+    REFUSED
+  }
+
+  private static final Set<String> STALLED =
+      Set.of(Reasons.BLOCKED, Reasons.INVALID_SPEC, Reasons.CONFLICT);
+  private static final Standing DONE = new Standing(Kind.DONE, "in sync");
+
+  /** {@code volumes} asks that the storage driver has delivered too. */
+  public static Standing of(ApiServer api, Inventory inventory, SourceId id, boolean volumes) {
+    boolean single = id.resource().equals(Resource.STATEFUL_SETS);
+    Optional<StatefulSetView> statefulSet =
+        inventory.statefulSets().get(id.namespace(), id.name()).filter(unused -> single);
+    Stream<RecordView> records =
+        single
+            ? inventory.records().get(id.namespace(), id.name()).stream()
+            : inventory.recordsOf(id).stream();
+    List<Standing> found = new ArrayList<>();
+    records
+        .filter(RecordView::inFlight)
+        .forEach(record -> found.add(held(api, record, statefulSet)));
+    List<Source> sources =
+        statefulSet
+            .map(inventory::sourcesOf)
+            .orElseGet(() -> inventory.source(id).stream().toList());
+    if (found.isEmpty() && sources.isEmpty() && statefulSet.isEmpty()) {
+      return new Standing(
+          Kind.LOOKS_REFUSED,
+          "It does not exist in namespace %s. Correct the name, or -n.".formatted(id.namespace()));
+    }
+    inventory
+        .pvcSyncs()
+        .get(id.namespace(), id.name())
+        .filter(source -> source.id().equals(id))
+        .map(Standing::reported)
+        .ifPresent(found::add);
+    statefulSet
+        .flatMap(view -> pending(api, view, inventory.source(id).isPresent()))
+        .ifPresent(found::add);
+    Previewer previewer = new Previewer(api, inventory);
+    for (Source source : sources) {
+      Summary summary = previewer.summary(source);
+      List<Summary.Member> members =
+          summary.members().stream()
+              .filter(member -> !single || member.plan().name().equals(id.name()))
+              .toList();
+      (single
+              ? members.stream().flatMap(member -> member.obstacle().stream())
+              : summary.obstacle().stream())
+          .map(Standing::of)
+          .forEach(found::add);
+      members.stream()
+          .filter(member -> volumes)
+          .flatMap(member -> member.plan().claims().shortfalls().stream())
+          .map(Standing::of)
+          .forEach(found::add);
+    }
+    return found.stream().max(Comparator.comparing(Standing::kind)).orElse(DONE);
+  }
+
+  private static Standing of(Obstacle obstacle) {
+    return new Standing(
+        obstacle.stalled() ? Kind.LOOKS_REFUSED : Kind.UNDER_WAY,
+        obstacle.reason() + (obstacle.message().isEmpty() ? "" : ": " + obstacle.message()));
+  }
+
+  private static Standing of(Shortfall shortfall) {
+    return shortfall.cause() == Shortfall.Cause.DRIVER
+        ? new Standing(Kind.REFUSED, Reasons.VOLUME_CHANGE_FAILED + ": " + shortfall.message())
+        : new Standing(Kind.UNDER_WAY, Reasons.VOLUME_CHANGE_PENDING + ": " + shortfall.message());
+  }
+
+  private static Standing reported(PvcSyncSource source) {
+    Map<String, PvcSync.Condition> holding =
+        Stream.ofNullable(source.status().conditions())
+            .flatMap(List::stream)
+            .filter(
+                condition ->
+                    condition.status().equals("True")
+                        && condition.observedGeneration() == source.generation())
+            .collect(Collectors.toMap(PvcSync.Condition::type, condition -> condition));
+    PvcSync.Condition stalled = holding.get(PvcSync.Condition.STALLED);
+    if (stalled != null) {
+      return new Standing(Kind.REFUSED, stalled.reason() + ": " + stalled.message());
+    }
+    PvcSync.Condition working = holding.get(PvcSync.Condition.RECONCILING);
+    if (working != null) {
+      return new Standing(Kind.UNDER_WAY, working.reason() + ": " + working.message());
+    }
+    return holding.containsKey(PvcSync.Condition.READY)
+        ? DONE
+        : new Standing(
+            Kind.UNDER_WAY,
+            source.disabled() ? Reasons.DISABLED : "The controller has not reported it in sync.");
+  }
+
+  private static Optional<Standing> pending(ApiServer api, StatefulSetView view, boolean optedIn) {
+    String reason = view.labels().getOrDefault(Names.PENDING, Reasons.SYNCING);
+    if (view.request().isEmpty()) {
+      return Optional.empty();
+    }
+    if (!optedIn) {
+      return Optional.of(
+          new Standing(
+              Kind.REFUSED,
+              "An edit is pending, but it is no longer opted in. Opt in again, or remove the"
+                  + " annotation "
+                  + Names.REQUESTED_TEMPLATES
+                  + "."));
+    }
+    return Optional.of(
+        STALLED.contains(reason)
+            ? new Standing(
+                Kind.REFUSED,
+                reason + ": " + lastWarning(api, SourceId.ofStatefulSet(view.meta()), reason))
+            : new Standing(Kind.UNDER_WAY, reason));
+  }
+
+  private static Standing held(
+      ApiServer api, RecordView record, Optional<StatefulSetView> statefulSet) {
+    boolean failing =
+        statefulSet
+            .filter(
+                view ->
+                    view.terminating()
+                        && Reasons.SYNC_FAILED.equals(view.labels().get(Names.PENDING)))
+            .isPresent();
+    return failing
+        ? new Standing(
+            Kind.HELD,
+            Reasons.SYNC_FAILED + ": " + lastWarning(api, record.source(), Reasons.SYNC_FAILED))
+        : new Standing(
+            Kind.HELD, "StatefulSet %s is being recreated.".formatted(record.meta().name()));
+  }
+
+  private static String lastWarning(ApiServer api, SourceId source, String reason) {
+    List<JsonObject> events = new ArrayList<>();
+    Filter about =
+        new Filter(
+            "fieldSelector",
+            "involvedObject.kind=%s,involvedObject.name=%s,reason=%s"
+                .formatted(source.kind(), source.name(), reason));
+    ApiFailure.permitted(() -> api.list(Resource.EVENTS, source.namespace(), about, events::add));
+    return events.stream()
+        .max(Comparator.comparing(event -> Json.string(event, "lastTimestamp")))
+        .map(event -> Json.string(event, "message"))
+        .orElse("The events of %s have the cause, and pvc-sync plan shows it.".formatted(source));
+  }
+}
