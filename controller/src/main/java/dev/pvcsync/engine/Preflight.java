@@ -10,6 +10,8 @@ import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Change;
+import dev.pvcsync.model.ClaimView;
+import dev.pvcsync.model.Key;
 import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.StatefulSetView;
@@ -143,6 +145,7 @@ public final class Preflight {
     Change change = plan.recreation().orElseThrow();
     StatefulSetView view = plan.statefulSet();
     size(source, live, change);
+    unpruned(plan, live);
     Supplier<List<Dependent>> pods =
         Background.start(threads, () -> Dependent.list(api, Resource.PODS, view));
     Supplier<List<Dependent>> revisions =
@@ -230,6 +233,31 @@ public final class Preflight {
             throw new Refusal(undone.get());
           }
         });
+  }
+
+  /**
+   * Argo CD takes an object with no owner and with its application's label for the application's
+   * own.
+   */
+  private static void unpruned(Plan plan, LiveStatefulSet live) {
+    StatefulSetView view = plan.statefulSet();
+    for (String label : List.of("app.kubernetes.io/instance", "argocd.argoproj.io/instance")) {
+      Stream<Template> claims =
+          Stream.concat(
+              view.templates().values().stream(),
+              plan.claims().claims().stream().map(ClaimView::content));
+      String application = view.labels().get(label);
+      if (view.trackedByLabel()
+          && application != null
+          && (Json.string(live.json(), "spec", "template", "metadata", "labels", label)
+                  .equals(application)
+              || claims.anyMatch(
+                  claim -> application.equals(claim.keys().get(Key.label(label)))))) {
+        throw new Refusal(
+            "Argo CD tracks StatefulSet %s by the label %s, which its pods or claims carry too, so a sync could prune them during a recreation. Set application.resourceTrackingMethod to annotation or annotation+label in argocd-cm and sync, or use a PVCSync with strategy ClaimsOnly."
+                .formatted(view.name(), label));
+      }
+    }
   }
 
   private static void size(Source source, LiveStatefulSet live, Change change) {

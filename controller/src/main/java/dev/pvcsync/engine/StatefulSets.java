@@ -157,7 +157,8 @@ public final class StatefulSets {
    */
   LiveStatefulSet restoreManagers(LiveStatefulSet live, SavedStatefulSet saved) {
     Map<List<String>, JsonObject> managers = new LinkedHashMap<>();
-    for (JsonObject entry : Iterables.concat(saved.managers(), Manifests.managers(live.json()))) {
+    for (JsonObject entry :
+        Iterables.concat(saved.managersFor(live.json()), Manifests.managers(live.json()))) {
       if (!Manifests.isOurs(entry)) {
         managers.put(
             Stream.of("manager", "operation", "subresource")

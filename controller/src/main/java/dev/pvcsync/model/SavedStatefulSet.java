@@ -55,6 +55,32 @@ public record SavedStatefulSet(JsonObject json) {
     return Manifests.managers(json);
   }
 
+  /**
+   * Its field managers, for the StatefulSet that takes its place. An applier must not go on owning
+   * a request that is fulfilled: on dropping its last annotation, it would take all unowned ones
+   * along.
+   */
+  public List<JsonObject> managersFor(JsonObject successor) {
+    List<JsonObject> managers = Manifests.managers(json.deepCopy());
+    if (!Json.object(successor, "metadata", "annotations").has(Names.REQUESTED_TEMPLATES)) {
+      managers.forEach(
+          entry ->
+              disown(
+                  Json.object(entry, "fieldsV1"),
+                  List.of("f:metadata", "f:annotations", "f:" + Names.REQUESTED_TEMPLATES)));
+    }
+    return managers;
+  }
+
+  /** An empty node would stand for the whole field, so those that are emptied go too. */
+  private static boolean disown(JsonObject fields, List<String> path) {
+    String head = path.get(0);
+    JsonObject inner = Json.object(fields, head);
+    boolean gone =
+        path.size() == 1 || (disown(inner, path.subList(1, path.size())) && inner.isEmpty());
+    return gone && fields.remove(head) != null;
+  }
+
   /** The body that creates it as it was. Only {@code identity} says where. */
   public JsonObject unchanged(Meta identity) {
     JsonObject body = of(json).json;

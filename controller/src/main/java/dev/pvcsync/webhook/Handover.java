@@ -71,7 +71,7 @@ record Handover(Inventory inventory) {
         .filter(record -> record.holds() && record.damage().isEmpty())
         .filter(
             record -> Json.string(request, "options", "fieldManager").equals(Names.FIELD_MANAGER))
-        .map(record -> record.saved().managers())
+        .map(record -> record.saved().managersFor(Json.object(request, "object")))
         .filter(managers -> !managers.isEmpty())
         .map(
             managers ->

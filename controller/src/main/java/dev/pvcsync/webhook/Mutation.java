@@ -41,7 +41,7 @@ record Mutation(JsonObject before, JsonObject after, String manager) {
     if (live.isHeld() && !new LiveStatefulSet(after).isHeld()) {
       values.put("/metadata/finalizers", Json.tree(live.finalizers()));
     }
-    Stream.of(Names.BARRIER, Names.WITHDRAWN, Names.MANAGED_SPEC)
+    Stream.of(Names.BARRIER, Names.WITHDRAWN, Names.MANAGED_KEYS, Names.MANAGED_SPEC)
         .filter(key -> !live.annotation(key).isEmpty())
         .forEach(key -> annotations.addProperty(key, live.annotation(key)));
     if (request.isEmpty()) {
