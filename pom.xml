@@ -283,5 +283,22 @@
         </plugins>
       </build>
     </profile>
+    <!-- Only the tests with Argo CD and Flux, which e2e/pom.xml sets up. -->
+    <profile>
+      <id>argocd</id>
+      <properties>
+        <cyclonedx.skip>true</cyclonedx.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

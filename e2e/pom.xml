@@ -16,7 +16,7 @@
     <!-- Failsafe does not read -DskipTests by itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
-    <suite>!slow</suite>
+    <suite>!slow &amp; !argocd</suite>
   </properties>
 
   <dependencies>
@@ -127,6 +127,48 @@
       <properties>
         <suite>slow</suite>
       </properties>
+    </profile>
+    <!-- Those that are tagged "argocd", in a network namespace that has only loopback. -->
+    <profile>
+      <id>argocd</id>
+      <properties>
+        <suite>argocd</suite>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <id>install-while-there-is-a-network</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>java</goal>
+                </goals>
+                <configuration>
+                  <mainClass>dev.pvcsync.e2e.process.Tools</mainClass>
+                  <commandlineArgs>etcd kube-apiserver kubectl helm argocd redis-server flux</commandlineArgs>
+                  <cleanupDaemonThreads>false</cleanupDaemonThreads>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <jvm>${project.basedir}/isolated/bin/java</jvm>
+              <environmentVariables>
+                <JAVA_HOME>${java.home}</JAVA_HOME>
+              </environmentVariables>
+              <systemPropertyVariables>
+                <pvcsync.cluster>local</pvcsync.cluster>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -6,6 +6,7 @@ import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.Daemon;
 import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.process.Tools;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.e2e.standins.StandIns;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Connection;
@@ -105,6 +106,14 @@ public final class Cluster implements AutoCloseable {
         .env("XDG_CONFIG_HOME", folder)
         .env("XDG_CACHE_HOME", folder)
         .env("XDG_DATA_HOME", folder);
+  }
+
+  /** Applies a file of CRDs, and waits until they are served. */
+  public synchronized void define(Path crds) {
+    kubectl("apply", "-f", crds).run();
+    Waiting.until(
+        "the CRDs of " + crds,
+        () -> kubectl("wait", "--for=condition=Established", "-f", crds).attempt().status() == 0);
   }
 
   public void attributesClass(String name) {

@@ -33,9 +33,20 @@ public final class Tools {
           "helm3",
           "kubernetes-helm=3.19.0",
           "bwrap",
-          "bubblewrap");
+          "bubblewrap",
+          "argocd",
+          "argocd-cli=3.4.3",
+          "redis-server",
+          "redis-server",
+          "flux",
+          "flux=2.8.8");
 
   private Tools() {}
+
+  /** Installs the named programs, ahead of tests that have no network. */
+  public static void main(String[] tools) {
+    Stream.of(tools).forEach(Tools::find);
+  }
 
   /** A system property, or else the environment variable of the same name in upper snake case. */
   public static String setting(String property, String otherwise) {
