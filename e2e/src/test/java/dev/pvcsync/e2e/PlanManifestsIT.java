@@ -126,4 +126,21 @@ class PlanManifestsIT extends OptedInBase {
     box.awaitSynced("db");
     assertThat(box.annotations("data-db-1")).containsEntry("iops", "9000");
   }
+
+  @Test
+  void theManualsPipelineWorks() {
+    Manual manual = new Manual(CLUSTER, box, "docs/gitops.md", CLUSTER.newFolder());
+    manual.shell(
+        "cp -r '%s' .; helm install db ./db-chart -n %s %s"
+            .formatted(Manual.CHART, box.namespace(), CHART_VALUES));
+    Repo.write(
+        manual.folder().resolve("values.yaml"),
+        "{persistence: {size: 20Gi}, schedulerName: %s}".formatted(StandIns.SCHEDULER));
+    box.awaitReady("db");
+
+    assertThat(manual.run("pipeline"::equals).out())
+        .contains("needs recreating", "statefulset/db: in sync");
+
+    assertThat(sizes()).containsOnly("20Gi");
+  }
 }
