@@ -30,14 +30,14 @@ final class HelmWait {
   /** Helm's default timeout. */
   private static final Duration LONGEST = Duration.ofMinutes(5);
 
-  /** Helm looks every two seconds. */
-  private static final Duration LAST_POLL = Duration.ofSeconds(3);
+  /** Helm looks every two seconds, and a pipeline may follow one upgrade with the next. */
+  private static final Duration LAST_POLL = Duration.ofSeconds(5);
 
   /** A Deployment passes its annotations on to its ReplicaSets. */
   private static final List<Resource> WORKLOADS =
       List.of(Resource.REPLICA_SETS, Resource.DAEMON_SETS, Resource.STATEFUL_SETS);
 
-  private record Waited(Stopwatch inAll, Stopwatch calm) {}
+  private record Waited(int request, Stopwatch inAll, Stopwatch calm) {}
 
   private final ApiServer api;
   private final Ticker ticker;
@@ -61,10 +61,12 @@ final class HelmWait {
     if (statefulSet.helm3Release().isEmpty() || statefulSet.request().isEmpty()) {
       return Optional.empty();
     }
+    int request = statefulSet.request().hashCode();
     Waited waited =
-        waits.computeIfAbsent(
+        waits.merge(
             statefulSet.meta().uid(),
-            uid -> new Waited(Stopwatch.createStarted(ticker), Stopwatch.createUnstarted(ticker)));
+            new Waited(request, Stopwatch.createStarted(ticker), Stopwatch.createUnstarted(ticker)),
+            (earlier, fresh) -> earlier.request == request ? earlier : fresh);
     if (waited.calm.isRunning() && waited.calm.elapsed().compareTo(LAST_POLL) >= 0) {
       return Optional.empty();
     }

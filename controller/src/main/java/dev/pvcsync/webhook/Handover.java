@@ -51,12 +51,13 @@ record Handover(Inventory inventory) {
     if (!over.test(inventory.statefulSets().get(old.namespace(), old.name()))) {
       return Optional.empty();
     }
-    return Optional.of(
-        Answers.mutate(
+    JsonObject annotations = Json.object(after.json(), "metadata", "annotations").deepCopy();
+ annotations.addProperty(Names.WITHDRAWN, UUID.randomUUID().toString());
+ return Optional.of(Answers.mutate(
             ImmutableMap.of(
                 "/spec", Json.at(before.json(), "spec"),
                 "/metadata/finalizers", Json.tree(before.finalizers()),
-                "/metadata/annotations", Json.of(Names.WITHDRAWN, UUID.randomUUID().toString())),
+                "/metadata/annotations", annotations),
             List.of()));
   }
 

@@ -31,8 +31,9 @@ class HandoverIT extends OptedInBase {
   @ValueSource(strings = {"helm", "helm3"})
   @Tag("slow")
   void thirtyUpgradesInARowPass(String tool) {
-    excuse("pod .* was deleted");
-    IntFunction<Workload> version =
+    // Helm may apply in the moment that it is absent, and then brings its pod template along.
+ excuse("pod .* was deleted|another pod template");
+ IntFunction<Workload> version =
         number ->
             sized("1Gi")
                 .claimAnnotation("n", "v" + number)

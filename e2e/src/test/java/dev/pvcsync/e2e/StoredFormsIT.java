@@ -1,5 +1,8 @@
 package dev.pvcsync.e2e;
 
+import dev.pvcsync.model.ManagedSpec;
+import dev.pvcsync.model.Size;
+
 import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,7 +39,9 @@ class StoredFormsIT extends ClusterBase {
   private static final ApiServer AS_CONTROLLER = Cluster.connect(CLUSTER.controllerKubeconfig());
   private static final JsonObject ANNOTATIONS = Sandbox.yaml(fixture("annotations.yaml"));
 
-  private final JsonObject saved =
+  private static final JsonObject MORE = Sandbox.yaml(fixture("annotations-of-sizes-and-holds.yaml"));
+
+ private final JsonObject saved =
       SavedStatefulSet.of(
               Json.parse(Json.string(Sandbox.yaml(fixture("record.yaml")), "spec", "statefulSet")))
           .unchanged(box.meta("db"));
@@ -166,6 +171,57 @@ class StoredFormsIT extends ClusterBase {
     resume(() -> eventually(() -> assertEverywhere(box, "a", "b")));
 
     assertThat(Json.stringMap(box.statefulSet("db"), "metadata", "annotations")).isEmpty();
+  }
+
+  @Test
+  void aRequestForASizeIsStillCarriedOut() {
+    box.deploy(new Workload("db").label(Names.ENABLED, "true").set(MORE.get("request"), "metadata", "annotations"));
+
+    resume(
+        () ->
+            eventually(
+                () ->
+                    assertThat(List.of(box.template("db"), box.get(Resource.CLAIMS, "data-db-1")))
+                        .allMatch(object -> Template.read(object).storage().text().equals("3Gi"))));
+  }
+
+  @Test
+  void aManagedSpecStillSaysWhatMayBeLowered() {
+    box.deploy(SizeBase.sized("9Gi").set(MORE.get("statefulSet"), "metadata", "annotations"));
+    box.want("db", "storage: 2Gi");
+
+    resume(() -> box.awaitSynced("db"));
+
+    Template claim = Template.read(box.get(Resource.CLAIMS, "data-db-0"));
+    assertThat(Template.read(box.template("db")).storage().text()).isEqualTo("2Gi");
+    assertThat(ManagedSpec.parse(Json.string(MORE, "claim", Names.MANAGED_SPEC)).heldBy("PVCSync/db", claim).floor(claim))
+        .isEqualTo(Size.of("1Gi"));
+  }
+
+  @Test
+  void aHoldWithABarrierIsFinished() {
+    store("Held", deployHeld());
+    box.patch(Resource.STATEFUL_SETS, "db", Json.of("metadata", Json.of("annotations", MORE.get("held"))).toString());
+    AS_CONTROLLER.delete(Resource.STATEFUL_SETS, box.meta("db"), new JsonObject());
+
+    resume();
+
+    assertChanged();
+  }
+
+  @Test
+  void aContestedRecordStillKeepsAutoFromRecreating() {
+    deploy();
+    store("Finished", "an-earlier-uid");
+    JsonObject record = box.get(Resource.RECORDS, "db");
+    Json.object(record, "metadata").add("annotations", MORE.get("record"));
+    AS_CONTROLLER.replace(Resource.RECORDS, record);
+    box.want("db", "annotations: {a: b}");
+
+    resume(() -> box.awaitSynced("db"));
+
+    assertThat(Json.string(box.memberStatus("db"), "strategyReason")).contains("some-operator");
+    assertThat(recreations()).isZero();
   }
 
   @Test
