@@ -310,6 +310,10 @@ webhooks:
           has(object.spec.volumeClaimTemplates) && has(oldObject.spec.volumeClaimTemplates) &&
           (object.spec.volumeClaimTemplates != oldObject.spec.volumeClaimTemplates ||
           (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations))
+      - name: not-by-statefulset
+        expression: >-
+          !has(object.metadata.labels) || !('pvcsync.dev/enabled' in object.metadata.labels) ||
+          object.metadata.labels['pvcsync.dev/enabled'] != 'true'
     objectSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: NotIn, values: ["true", "false"]}

@@ -62,6 +62,11 @@ webhooks:
       matchLabels: {pvcsync.dev/enabled: "true"}
     {{- include "pvc-sync.everywhere" $ }}
     {{- else }}
+      {{- /* A selector matches the old object too, and no update may be deferred twice. */}}
+      - name: not-by-statefulset
+        expression: >-
+          !has(object.metadata.labels) || !('pvcsync.dev/enabled' in object.metadata.labels) ||
+          object.metadata.labels['pvcsync.dev/enabled'] != 'true'
     objectSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: NotIn, values: ["true", "false"]}

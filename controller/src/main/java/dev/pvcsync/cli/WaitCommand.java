@@ -1,7 +1,6 @@
 package dev.pvcsync.cli;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
@@ -97,7 +96,7 @@ final class WaitCommand implements Callable<Integer> {
         new ApiServer(connection, cluster.requestTimeout, (method, code) -> {}).dryRun();
     Stopwatch waited = Stopwatch.createStarted();
     Map<String, Standing> earlier = new HashMap<>();
-    Map<String, Duration> heldSince = new HashMap<>();
+    Map<String, Duration> unchangedSince = new HashMap<>();
     for (int round = 0; ; round++) {
       Snapshot snapshot = new Snapshot(api, cluster.druid, warning -> {});
       snapshot.live(in);
@@ -106,19 +105,14 @@ final class WaitCommand implements Callable<Integer> {
         Standing now =
             Standing.of(api, snapshot.inventory(), requireNonNull(open.get(target)), volumes);
         String line = target + ": " + now.message();
-        Duration since =
-            heldSince.compute(
-                target,
-                (key, old) ->
-                    now.kind() == Standing.Kind.HELD
-                        ? requireNonNullElse(old, waited.elapsed())
-                        : null);
         // The objects are not read at one instant, so only what is seen twice in a row counts.
         boolean again = now.equals(earlier.put(target, now));
+        unchangedSince.merge(target, waited.elapsed(), (old, fresh) -> again ? old : fresh);
+        Duration unchanged = waited.elapsed().minus(unchangedSince.get(target));
         if (now.kind() == Standing.Kind.REFUSED
             || (now.kind() == Standing.Kind.LOOKS_REFUSED && again)) {
           return end(Main.ERROR, line);
-        } else if (since != null && waited.elapsed().minus(since).compareTo(OVERDUE) > 0) {
+        } else if (now.kind() == Standing.Kind.HELD && unchanged.compareTo(OVERDUE) > 0) {
           return end(Main.ERROR, line + " That has stalled; see docs/troubleshooting.md.");
         } else if (now.kind() == Standing.Kind.DONE && again) {
           show("");

@@ -130,7 +130,7 @@ public final class Assessor {
         return patches(plan.resizes(), waiting.get());
       }
       return live.get().meta().equals(planned.meta()) && planned.whyNotReady().isEmpty()
-          ? new Verdict.Recreate(live.get(), change)
+          ? new Verdict.Recreate(ClaimPatch.withoutLowering(plan.resizes()), live.get(), change)
           : new Verdict.Refrain(new Outcome.LookAgain());
     }
   }

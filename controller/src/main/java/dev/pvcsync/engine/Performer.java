@@ -94,7 +94,18 @@ public record Performer(
                 && !inventory.isPaused(source.meta().namespace())
                 && isCurrent(source);
     Meta meta = verdict.judged().meta();
-    if (!wanted.getAsBoolean() || !slots.take(source.id(), meta)) {
+    if (!wanted.getAsBoolean()) {
+      return new Outcome.LookAgain();
+    }
+    // Before the delete, since whoever creates the StatefulSet first does not know of the request.
+    Outcome resized =
+        verdict.resizes().isEmpty()
+            ? new Outcome.Done()
+            : patch(source, plan, new Verdict.Patch(verdict.resizes(), new Outcome.Done()));
+    if (!(resized instanceof Outcome.Done)) {
+      return resized;
+    }
+    if (!slots.take(source.id(), meta)) {
       return new Outcome.LookAgain();
     }
     try {

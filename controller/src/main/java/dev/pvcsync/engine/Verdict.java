@@ -24,8 +24,9 @@ public sealed interface Verdict {
   /** Claims may be patched. That is all of the plan, or the part that need not wait. */
   record Patch(List<ClaimPatch> patches, Outcome then) implements Verdict {}
 
-  /** This very version has passed the gate and the preflight. */
-  record Recreate(LiveStatefulSet judged, Change change) implements Verdict {
+  /** This very version has passed the gate and the preflight. Claims are resized first. */
+  record Recreate(List<ClaimPatch> resizes, LiveStatefulSet judged, Change change)
+      implements Verdict {
     @Override
     public Outcome then() {
       return new Outcome.LookAgain();

@@ -21,20 +21,23 @@ public record Request(
 
   /**
    * The annotation that asks for some templates. A size or class is left out where it is the live
-   * one, unless the live ones are {@code changing}.
+   * one, unless the request that is {@code underWay} is about to change it.
    */
   public static String format(
-      Map<String, Template> asked, Map<String, Template> live, boolean changing) {
+      Map<String, Template> asked, Map<String, Template> live, Map<String, Request> underWay) {
     JsonObject all = new JsonObject();
     new TreeMap<>(asked)
         .forEach(
             (name, template) -> {
               Template old = requireNonNull(live.get(name));
+              Optional<Request> earlier = Optional.ofNullable(underWay.get(name));
               JsonObject json = Keys.toJson(template.keys());
-              if (changing || !template.storage().equals(old.storage())) {
+              if (earlier.flatMap(Request::storage).isPresent()
+                  || !template.storage().equals(old.storage())) {
                 json.addProperty(STORAGE, template.storage().text());
               }
-              if (changing || !template.attributesClass().equals(old.attributesClass())) {
+              if (earlier.flatMap(Request::attributesClass).isPresent()
+                  || !template.attributesClass().equals(old.attributesClass())) {
                 json.addProperty(CLASS, template.attributesClass());
               }
               all.add(name, json);

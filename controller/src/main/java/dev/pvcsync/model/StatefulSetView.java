@@ -7,6 +7,7 @@ import com.google.common.collect.Range;
 import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.api.Reasons;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
@@ -16,6 +17,7 @@ import io.kubernetes.client.util.labels.LabelSelector;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -127,6 +129,13 @@ public record StatefulSetView(
     return ClaimName.parse(claim)
         .filter(name -> ordinals.contains((long) name.ordinal()))
         .isPresent();
+  }
+
+  /** Whether it has a request that the controller has reported as refused. */
+  public boolean isRequestRefused() {
+    return !request.isEmpty()
+        && Set.of(Reasons.BLOCKED, Reasons.INVALID_SPEC)
+            .contains(labels.getOrDefault(Names.PENDING, ""));
   }
 
   public boolean awaitsRollCall() {

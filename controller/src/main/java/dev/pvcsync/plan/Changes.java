@@ -54,7 +54,7 @@ final class Changes {
     Map<String, Overlay> overlays = source.overlays(statefulSet);
     Map<String, Overlay> claims = new TreeMap<>(overlays);
     role.templateSource()
-        .map(keeper -> keeper.claimSpecs(statefulSet))
+        .map(keeper -> keeper.vettedClaimSpecs(statefulSet))
         .orElse(Map.of())
         .forEach((name, kept) -> claims.merge(name, kept, Overlay::over));
     if (role.strategy() == Strategy.CLAIMS_ONLY) {

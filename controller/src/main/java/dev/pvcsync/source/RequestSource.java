@@ -1,12 +1,16 @@
 package dev.pvcsync.source;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.api.Reasons;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Store;
 import dev.pvcsync.model.ManagedSpec;
 import dev.pvcsync.model.Overlay;
 import dev.pvcsync.model.Request;
+import dev.pvcsync.model.Size;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
@@ -63,18 +67,40 @@ public record RequestSource(StatefulSetView statefulSet) implements TemplateSour
 
   @Override
   public Map<String, Overlay> claimSpecs(StatefulSetView live) {
-    // Opting in alone grows nothing: claims follow only a size or class that came through the
-    // webhook.
-    Map<String, Request> pending = requested(live).orElse(Map.of());
+    return claimSpecs(live, requested(live).orElse(Map.of()));
+  }
+
+  @Override
+  public Map<String, Overlay> vettedClaimSpecs(StatefulSetView live) {
+    boolean vetted =
+        !live.isRequestRefused() && !Reasons.REQUESTED.equals(live.labels().get(Names.PENDING));
+    return vetted ? claimSpecs(live) : claimSpecs(live, Map.of());
+  }
+
+  /**
+   * Opting in alone grows nothing: claims follow only a size or class that came through the
+   * webhook.
+   */
+  private Map<String, Overlay> claimSpecs(StatefulSetView live, Map<String, Request> pending) {
     return Maps.toMap(
         live.templates().keySet(),
         name -> {
           Optional<Request> request = Optional.ofNullable(pending.get(name));
           ManagedSpec earlier = live.specSetBy(id(), name);
+          Size size = request.flatMap(Request::storage).orElse(earlier.storage());
           return Overlay.ofSpec(
-              request.flatMap(Request::storage).orElse(earlier.storage()),
+              raises(name, size, live) ? size : Size.NONE,
               request.flatMap(Request::attributesClass).orElse(earlier.attributesClass()));
         });
+  }
+
+  /**
+   * Whether a size is more than a template had before any request raised it. Only then do claims
+   * follow.
+   */
+  public boolean raises(String template, Size size, StatefulSetView live) {
+    return size.exceeds(
+        live.specSetBy(id(), template).floor(requireNonNull(live.templates().get(template))));
   }
 
   @Override

@@ -15,6 +15,11 @@ public sealed interface TemplateSource extends Source permits DruidSource, Reque
   /** What must reach the claims beyond the keys of the templates, by template name. */
   Map<String, Overlay> claimSpecs(StatefulSetView statefulSet);
 
+  /** The same, for another source to pass on: only what has passed this one's preflight. */
+  default Map<String, Overlay> vettedClaimSpecs(StatefulSetView statefulSet) {
+    return claimSpecs(statefulSet);
+  }
+
   /** How to name it after "kept by". */
   String keeper();
 

@@ -64,7 +64,9 @@ record Birth(Inventory inventory) {
                 Template.fixedFields(object).get("dataSource"),
                 statefulSet.fixedFields().getOrDefault(template, Map.of()).get("dataSource"));
     Optional<PvcSyncSource> overlay = inventory.overlayOf(statefulSet);
-    if (!fromTemplate || overlay.filter(found -> found.isStalledOn(statefulSet)).isPresent()) {
+    if (!fromTemplate
+        || statefulSet.isRequestRefused()
+        || overlay.filter(found -> found.isStalledOn(statefulSet)).isPresent()) {
       return Optional.empty();
     }
     return overlay

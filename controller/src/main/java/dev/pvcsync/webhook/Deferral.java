@@ -35,8 +35,11 @@ public record Deferral(Inventory inventory) {
           : new Decision.Pass();
     }
     LiveStatefulSet live = new LiveStatefulSet(before);
-    // A held StatefulSet is about to get the earlier request, so a newer one must say everything.
-    String wish = Request.format(edit.asked(), edit.live(), live.isHeld());
+    // A held StatefulSet is about to get the earlier request, so a newer one is measured against
+    // that too.
+    String underWay = live.isHeld() ? live.annotation(Names.REQUESTED_TEMPLATES) : "";
+    String wish =
+        Request.format(edit.asked(), edit.live(), Request.parse(underWay).orElse(Map.of()));
     if (edited) {
       boolean paused =
           Manifests.isAnnotatedTrue(after, Names.DISABLED)

@@ -85,7 +85,7 @@ record Edit(JsonObject before, JsonObject after) {
       if (fault.isPresent()) {
         return fault.map(text -> "Template " + name + ": " + text);
       }
-      if (resized) {
+      if (resized && new RequestSource(view).raises(name, size, view)) {
         new ClaimPlanner(inventory)
             .claimsOf(view, name).stream()
                 .filter(claim -> claim.isSmallerThan(size))

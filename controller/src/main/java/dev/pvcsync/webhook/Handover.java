@@ -52,8 +52,9 @@ record Handover(Inventory inventory) {
       return Optional.empty();
     }
     JsonObject annotations = Json.object(after.json(), "metadata", "annotations").deepCopy();
- annotations.addProperty(Names.WITHDRAWN, UUID.randomUUID().toString());
- return Optional.of(Answers.mutate(
+    annotations.addProperty(Names.WITHDRAWN, UUID.randomUUID().toString());
+    return Optional.of(
+        Answers.mutate(
             ImmutableMap.of(
                 "/spec", Json.at(before.json(), "spec"),
                 "/metadata/finalizers", Json.tree(before.finalizers()),

@@ -53,7 +53,7 @@ record Mutation(JsonObject before, JsonObject after, String manager) {
     boolean same =
         request.equals(live.annotation(Names.REQUESTED_TEMPLATES)) && !standing.isEmpty();
     annotations.addProperty(Names.REQUESTED_TEMPLATES, request);
-    labels.addProperty(Names.PENDING, same ? standing : Reasons.SYNCING);
+    labels.addProperty(Names.PENDING, same ? standing : Reasons.REQUESTED);
     if (Appliers.isApply(before, after, manager)) {
       values.put("/metadata/managedFields", attributed());
     }

@@ -165,6 +165,37 @@ class PlannerTest {
         .isEqualTo(refused);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "Requested, 2Gi, false",
+    "Blocked, 2Gi, false",
+    "WaitingForReadiness, 2Gi, true",
+    "WaitingForReadiness, 512Mi, false"
+  })
+  void anOverlayGrowsClaimsOnlyForARequestThatRaisesAndHasPassed(
+      String standing, String size, boolean grows) {
+    inventory
+        .claims()
+        .put(
+            claim(
+                "data-db-0",
+                "{spec: {resources: {requests: {storage: 1Mi}}}, status: {capacity: {storage:"
+                    + " 1Mi}}}"));
+    inventory
+        .statefulSets()
+        .put(
+            statefulSet(
+                "",
+                """
+                metadata:
+                  labels: {pvcsync.dev/enabled: 'true', pvcsync.dev/pending: %s}
+                  annotations: {pvcsync.dev/requested-templates: '{"data":{"storage":"%s"}}'}
+                """
+                    .formatted(standing, size)));
+
+    assertThat(plan("", "{}").hasWork()).isEqualTo(grows);
+  }
+
   @Test
   void ofTwoPvcSyncsTheOlderWinsAndEitherCanDisable() {
     inventory

@@ -170,14 +170,33 @@ class ReconcilerTest {
     assertThat(cluster.writes()).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource({"'', Blocked", "'argocd.argoproj.io/instance: app', WaitingForReadiness"})
+  void argoCdStopsARecreationOnlyIfThePodsHaveTheLabelThatItTracksBy(String label, String reason) {
+    given(
+        statefulSet(
+            "",
+            """
+            metadata: {managedFields: [{manager: argocd-controller}], labels: {app.kubernetes.io/instance: app, %s}}
+            spec: {template: {metadata: {labels: {app.kubernetes.io/instance: app}}}}
+            status: {readyReplicas: 1}
+            """
+                .formatted(label)));
+    want("annotations: {a: b}", "spec: {strategy: Recreate}");
+
+    reconciler.reconcile(ID);
+
+    assertThat(ready().reason()).isEqualTo(reason);
+  }
+
   @Test
-  void aRecreationBeginsWithTheRollCall() {
-    want("annotations: {a: b}", "{}");
+  void aRecreationBeginsWithGrowthAndThenTheRollCall() {
+    want("storage: 2Gi", "{}");
     cluster.fails("PATCH statefulsets/db/status", 400);
 
     reconciler.reconcile(ID);
 
-    assertThat(cluster.writes()).containsExactly("PATCH statefulsets/db/status");
+    assertThat(cluster.writes()).containsExactly(PATCH, "PATCH statefulsets/db/status");
   }
 
   @ParameterizedTest

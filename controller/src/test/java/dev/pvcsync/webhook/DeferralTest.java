@@ -76,7 +76,11 @@ class DeferralTest {
         Samples.merge(statefulSet("", PENDING), yaml("metadata: {finalizers: [pvcsync.dev/hold]}"));
 
     assertThat(request(review(held, held, "helm")))
-        .isEqualTo("{\"data\":{\"storage\":\"1Gi\",\"volumeAttributesClassName\":\"\"}}");
+        .as("no size, which claims would follow")
+        .isEqualTo("{\"data\":{}}");
+    Json.object(held, "metadata", "annotations")
+        .addProperty(Names.REQUESTED_TEMPLATES, "{\"data\":{\"storage\":\"2Gi\"}}");
+    assertThat(request(review(held, held, "helm"))).isEqualTo("{\"data\":{\"storage\":\"1Gi\"}}");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -101,6 +103,25 @@ class BirthIT extends SizeBase {
     box.awaitReady("db");
     assertThat(box.await("db", Reasons.BLOCKED)).contains("ResourceQuota");
     assertThat(sizes()).containsExactly("1Gi", "5Gi", "5Gi", "1Gi");
+  }
+
+  @Test
+  void aRequestThatAPolicyBlocksKeepsNoPodFromStarting() {
+    box.deploy(sized("1Gi").label(Names.ENABLED, "true"));
+    box.kubectl("create", "-f", "-")
+        .input("---\n{apiVersion: v1, kind: LimitRange, metadata: {name: small}, spec: {limits: [{type: PersistentVolumeClaim, max: {storage: 2Gi}}]}}")
+        .run();
+    JsonObject large = Template.listIn(sized("5Gi").json()).get(0);
+    eventually(() -> assertThatThrownBy(() -> born(large)).hasMessageContaining("maximum storage"));
+    box.patch(Resource.STATEFUL_SETS, "db", sized("5Gi").toString());
+    box.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning Blocked");
+
+    box.scale("db", 3);
+
+    box.awaitReady("db");
+    assertThat(sizes()).hasSize(4).containsOnly("1Gi");
+    excuse("was deleted");
+    box.delete(Resource.STATEFUL_SETS, "db");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e;
 
+import dev.pvcsync.api.Names;
+
 import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -102,6 +104,19 @@ class GrowthIT extends OptedInBase {
           .contains("will not lower", "RecoverVolumeExpansionFailure");
       assertSettled("5Gi", "500Ti", "500Ti");
     }
+  }
+
+  @Test
+  void anUpgradeThatAlsoOptsInByLabelKeepsItsRequest() {
+    Release release = new Release(CLUSTER, box, "helm");
+    release.install(sized("1Gi"));
+    box.breakPod("db", "db-0");
+    release.upgrade(sized("2Gi")).run();
+
+    release.upgrade(sized("2Gi").label(Names.ENABLED, "true")).run();
+
+    CLUSTER.standIns().crashLoop(box.namespace(), "db-0", false);
+    assertSettled("2Gi", "2Gi", "2Gi");
   }
 
   @Test
