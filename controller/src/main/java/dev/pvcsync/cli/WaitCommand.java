@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -82,7 +83,7 @@ final class WaitCommand implements Callable<Integer> {
   @Parameters(
       arity = "1..*",
       paramLabel = "KIND/NAME",
-      showDefaultValue = picocli.CommandLine.Help.Visibility.NEVER,
+      showDefaultValue = Help.Visibility.NEVER,
       description = "A pvcsync, a statefulset or a druid.")
   List<String> targets = new ArrayList<>();
 
@@ -158,7 +159,7 @@ final class WaitCommand implements Callable<Integer> {
 
   /** Rewrites one line of progress, on a terminal only. */
   private static void show(String line) {
-    if (System.console() != null) {
+    if (Help.Ansi.AUTO.enabled()) {
       System.err.print("\r\u001b[K" + Ascii.truncate(Text.plain(line), LINE, "..."));
     }
   }

@@ -105,12 +105,19 @@ public final class Appliers {
         Manifests.managers(after).stream()
             .filter(entry -> Json.string(entry, "manager").equals(manager))
             .toList();
-    return own.stream().anyMatch(Appliers::appliesTemplates)
-        && own.stream()
-            .noneMatch(
+    boolean patched =
+        own.stream()
+            .anyMatch(
                 entry ->
                     Json.string(entry, "operation").equals("Update")
                         && !Manifests.managers(before).contains(entry));
+    // A first apply takes fields from the same manager's earlier patches, which changes their entry
+    // too.
+    boolean first =
+        Manifests.managers(before).stream()
+            .noneMatch(
+                entry -> Json.string(entry, "manager").equals(manager) && appliesTemplates(entry));
+    return own.stream().anyMatch(Appliers::appliesTemplates) && (first || !patched);
   }
 
   /**

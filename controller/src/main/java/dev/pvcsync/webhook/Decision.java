@@ -10,6 +10,7 @@ public sealed interface Decision {
   /** Kubernetes will refuse it, and pvc-sync cannot help. */
   record Helpless(String why) implements Decision {}
 
+  /** pvc-sync would refuse it later, and so refuses it now. */
   record Deny(String why) implements Decision {}
 
   /**

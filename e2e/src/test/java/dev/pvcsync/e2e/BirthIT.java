@@ -1,9 +1,8 @@
 package dev.pvcsync.e2e;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Maps;
 import com.google.gson.JsonObject;
@@ -109,7 +108,10 @@ class BirthIT extends SizeBase {
   void aRequestThatAPolicyBlocksKeepsNoPodFromStarting() {
     box.deploy(sized("1Gi").label(Names.ENABLED, "true"));
     box.kubectl("create", "-f", "-")
-        .input("---\n{apiVersion: v1, kind: LimitRange, metadata: {name: small}, spec: {limits: [{type: PersistentVolumeClaim, max: {storage: 2Gi}}]}}")
+        .input(
+            "---\n"
+                + "{apiVersion: v1, kind: LimitRange, metadata: {name: small}, spec: {limits:"
+                + " [{type: PersistentVolumeClaim, max: {storage: 2Gi}}]}}")
         .run();
     JsonObject large = Template.listIn(sized("5Gi").json()).get(0);
     eventually(() -> assertThatThrownBy(() -> born(large)).hasMessageContaining("maximum storage"));

@@ -1,11 +1,10 @@
 package dev.pvcsync.e2e;
 
-import dev.pvcsync.api.Names;
-
 import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.pvcsync.api.Names;
 import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.cluster.WebhookRoute;

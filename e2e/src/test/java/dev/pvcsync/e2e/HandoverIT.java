@@ -32,8 +32,8 @@ class HandoverIT extends OptedInBase {
   @Tag("slow")
   void thirtyUpgradesInARowPass(String tool) {
     // Helm may apply in the moment that it is absent, and then brings its pod template along.
- excuse("pod .* was deleted|another pod template");
- IntFunction<Workload> version =
+    excuse("pod .* was deleted|another pod template");
+    IntFunction<Workload> version =
         number ->
             sized("1Gi")
                 .claimAnnotation("n", "v" + number)

@@ -1,8 +1,5 @@
 package dev.pvcsync.e2e;
 
-import dev.pvcsync.model.ManagedSpec;
-import dev.pvcsync.model.Size;
-
 import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,8 +20,10 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Key;
 import dev.pvcsync.model.Keys;
+import dev.pvcsync.model.ManagedSpec;
 import dev.pvcsync.model.Manifests;
 import dev.pvcsync.model.SavedStatefulSet;
+import dev.pvcsync.model.Size;
 import dev.pvcsync.model.Template;
 import java.util.List;
 import java.util.Map;
@@ -39,9 +38,10 @@ class StoredFormsIT extends ClusterBase {
   private static final ApiServer AS_CONTROLLER = Cluster.connect(CLUSTER.controllerKubeconfig());
   private static final JsonObject ANNOTATIONS = Sandbox.yaml(fixture("annotations.yaml"));
 
-  private static final JsonObject MORE = Sandbox.yaml(fixture("annotations-of-sizes-and-holds.yaml"));
+  private static final JsonObject MORE =
+      Sandbox.yaml(fixture("annotations-of-sizes-and-holds.yaml"));
 
- private final JsonObject saved =
+  private final JsonObject saved =
       SavedStatefulSet.of(
               Json.parse(Json.string(Sandbox.yaml(fixture("record.yaml")), "spec", "statefulSet")))
           .unchanged(box.meta("db"));
@@ -175,7 +175,10 @@ class StoredFormsIT extends ClusterBase {
 
   @Test
   void aRequestForASizeIsStillCarriedOut() {
-    box.deploy(new Workload("db").label(Names.ENABLED, "true").set(MORE.get("request"), "metadata", "annotations"));
+    box.deploy(
+        new Workload("db")
+            .label(Names.ENABLED, "true")
+            .set(MORE.get("request"), "metadata", "annotations"));
 
     resume(
         () ->
@@ -194,14 +197,20 @@ class StoredFormsIT extends ClusterBase {
 
     Template claim = Template.read(box.get(Resource.CLAIMS, "data-db-0"));
     assertThat(Template.read(box.template("db")).storage().text()).isEqualTo("2Gi");
-    assertThat(ManagedSpec.parse(Json.string(MORE, "claim", Names.MANAGED_SPEC)).heldBy("PVCSync/db", claim).floor(claim))
+    assertThat(
+            ManagedSpec.parse(Json.string(MORE, "claim", Names.MANAGED_SPEC))
+                .heldBy("PVCSync/db", claim)
+                .floor(claim))
         .isEqualTo(Size.of("1Gi"));
   }
 
   @Test
   void aHoldWithABarrierIsFinished() {
     store("Held", deployHeld());
-    box.patch(Resource.STATEFUL_SETS, "db", Json.of("metadata", Json.of("annotations", MORE.get("held"))).toString());
+    box.patch(
+        Resource.STATEFUL_SETS,
+        "db",
+        Json.of("metadata", Json.of("annotations", MORE.get("held"))).toString());
     AS_CONTROLLER.delete(Resource.STATEFUL_SETS, box.meta("db"), new JsonObject());
 
     resume();
