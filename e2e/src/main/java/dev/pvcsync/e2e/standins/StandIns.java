@@ -10,6 +10,7 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Store;
 import dev.pvcsync.model.ClaimView;
+import dev.pvcsync.model.Manifests;
 import dev.pvcsync.work.WorkLoop;
 import dev.pvcsync.work.WorkLoop.Next;
 import java.time.Instant;
@@ -121,6 +122,17 @@ public final class StandIns {
             pod -> everyPod || Json.string(pod.json(), "spec", "schedulerName").equals(SCHEDULER))
         .ifPresent(
             pod -> {
+              // The API server deletes in two writes, and makes only the first if its client dies
+              // in between.
+              if (Manifests.isTerminating(pod.json())
+                  && Manifests.finalizers(pod.json()).isEmpty()
+                  && !Json.object(pod.json(), "spec").has("nodeName")) {
+                api.delete(
+                    Resource.PODS,
+                    pod.meta(),
+                    Json.of("preconditions", Json.of("uid", pod.meta().uid())));
+                return;
+              }
               String ready = crashing.contains(name) ? "False" : "True";
               if (Json.objects(pod.json(), "status", "conditions").stream()
                   .noneMatch(
