@@ -26,7 +26,7 @@ class ArgoCdIT extends OptedInBase {
   @AutoClose static final ArgoCd ARGO = new ArgoCd(CLUSTER, "annotation");
 
   @ParameterizedTest
-  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "SERVER_SIDE_DIFF")
+  @EnumSource
   void templatesAndClaimsFollowAnEditAGrowthAndARevert(Mode mode) {
     Application application = ARGO.deploy(box, mode, manifest("1Gi", "bronze"));
     assertDeployed(application, "bronze", "1Gi", "1Gi", "1Gi");
@@ -43,7 +43,7 @@ class ArgoCdIT extends OptedInBase {
   }
 
   @ParameterizedTest
-  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "SERVER_SIDE_DIFF")
+  @EnumSource
   void aCommitThatIsRevertedWhileItWaitsEndsAsGitHasIt(Mode mode) {
     Application application = ARGO.deploy(box, mode, manifest("1Gi", "bronze"));
     assertDeployed(application, "bronze", "1Gi", "1Gi", "1Gi");
@@ -53,7 +53,7 @@ class ArgoCdIT extends OptedInBase {
 
     application.revert();
     application.awaitSynced();
-    // A client-side applier has nothing to apply, so the edit is made and then healed.
+    // Under client-side apply Argo CD may see nothing to do, and heals the edit once it is made.
     if (mode.appliesOnServer()) {
       eventually(() -> assertThat(StatefulSetView.of(box.statefulSet("db")).request()).isEmpty());
     }
