@@ -9,11 +9,13 @@ import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Someone else wants the opposite, of a claim's key or of the templates. */
+@Tag("slow")
 class FightIT extends ClusterBase {
   private final Workload workload = new Workload("db");
 

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * What {@code plan} says of StatefulSets' manifests and of drift, held against what then happens.
  */
+@Tag("slow")
 class PlanManifestsIT extends OptedInBase {
   private static final String CHART_VALUES = "--set=schedulerName=" + StandIns.SCHEDULER;
 

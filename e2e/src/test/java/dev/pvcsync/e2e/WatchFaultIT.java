@@ -139,7 +139,7 @@ class WatchFaultIT extends ClusterBase {
     Supplier<List<ProxiedCall>> open =
         () ->
             proxy.calls().stream().filter(call -> call.isWatch() && call.status() == 200).toList();
-    eventually(() -> assertThat(open.get()).hasSize(4));
+    eventually(() -> assertThat(open.get()).hasSize(5));
     return open.get();
   }
 

@@ -57,6 +57,7 @@ final class Lane implements AutoCloseable {
   private final Sandbox box;
   private final String name;
   private final Optional<DruidOperator> operator;
+  private final SlowWrites slowWrites;
   private final Admission slowing;
   private int replicas = 3;
   private String image = "database:0";
@@ -103,6 +104,7 @@ final class Lane implements AutoCloseable {
               .json());
     }
     box.awaitReady(name);
+    this.slowWrites = slowWrites;
     this.slowing = slowWrites.in(cluster, box, random.nextLong());
   }
 
@@ -133,11 +135,12 @@ final class Lane implements AutoCloseable {
       checkState(!box.uid(name).equals(before), "it was not recreated");
     } catch (RuntimeException | AssertionError e) {
       throw new IllegalStateException(
-          "%s in %s failed under %s:\n%s"
+          "%s in %s failed under %s, with deletes by %s:\n%s"
               .formatted(
                   source,
                   box.namespace(),
                   race,
+                  slowWrites.deletersIn(String.valueOf(e.getMessage())),
                   box.kubectl("get", "sts,pods,pvc,pvcsyncs,statefulsetrecreations").run()),
           e);
     }

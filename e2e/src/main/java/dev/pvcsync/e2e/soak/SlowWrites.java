@@ -1,15 +1,19 @@
 package dev.pvcsync.e2e.soak;
 
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonObject;
 import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.faults.Admission;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Keeps some writes of the StatefulSet controller and the garbage collector in admission. */
@@ -23,6 +27,7 @@ final class SlowWrites {
           "system:serviceaccount:kube-system:statefulset-controller",
           "system:serviceaccount:kube-system:generic-garbage-collector");
 
+  private final Map<String, String> deleters = new ConcurrentHashMap<>();
   private final AtomicInteger seen = new AtomicInteger();
   private final AtomicInteger slowed = new AtomicInteger();
 
@@ -33,6 +38,10 @@ final class SlowWrites {
   }
 
   private JsonObject admit(JsonObject request, Random random) {
+    if (Admission.isReal(request, "DELETE")) {
+      JsonObject doomed = Json.object(request, "oldObject");
+      deleters.put(Meta.of(doomed).uid(), Json.string(request, "userInfo", "username"));
+    }
     if (WRITERS.contains(Json.string(request, "userInfo", "username"))) {
       seen.incrementAndGet();
       if (random.nextInt(ONE_IN) == 0) {
@@ -41,6 +50,11 @@ final class SlowWrites {
       }
     }
     return Admission.allow();
+  }
+
+  /** Who asked for the deletes of the objects whose UIDs a text mentions. */
+  Map<String, String> deletersIn(String text) {
+    return Maps.filterKeys(deleters, text::contains);
   }
 
   int slowed() {

@@ -16,6 +16,7 @@ import dev.pvcsync.work.WorkLoop.Next;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -53,7 +54,8 @@ public final class StandIns {
   private final Set<Name> crashing = ConcurrentHashMap.newKeySet();
   private final Set<String> provisioned = ConcurrentHashMap.newKeySet();
   private final WorkLoop<Name> kubelet =
-      new WorkLoop<>("kubelet", name -> retrying(() -> runPod(name)));
+      new WorkLoop<>(
+          "kubelet", name -> isTerminating(name) ? reap(name) : retrying(() -> runPod(name)));
   private final WorkLoop<Name> driver =
       new WorkLoop<>("driver", name -> retrying(() -> serveClaim(name)));
   private final Store<Observed> pods;
@@ -116,23 +118,44 @@ public final class StandIns {
     provisioned.add(meta.uid());
   }
 
+  private boolean isTerminating(Name name) {
+    return pods.get(name.namespace, name.name)
+        .filter(pod -> Manifests.isTerminating(pod.json()))
+        .isPresent();
+  }
+
+  /**
+   * The API server deletes a pod in two writes, and makes only the first if its client dies in
+   * between. The second goes by name, so overtaking it could get the pod's replacement deleted.
+   */
+  private Next reap(Name name) {
+    Optional<Observed> left =
+        pods.get(name.namespace, name.name)
+            .filter(
+                pod ->
+                    Manifests.isTerminating(pod.json())
+                        && Manifests.finalizers(pod.json()).isEmpty());
+    if (left.isEmpty() || Json.object(left.get().json(), "spec").has("nodeName")) {
+      return Next.NEVER;
+    }
+    Instant deleted =
+        Instant.parse(Json.string(left.get().json(), "metadata", "deletionTimestamp"));
+    return deleted.plusSeconds(20).isAfter(Instant.now())
+        ? Next.RECHECK
+        : retrying(
+            () ->
+                api.delete(
+                    Resource.PODS,
+                    left.get().meta(),
+                    Json.of("preconditions", Json.of("uid", left.get().meta().uid()))));
+  }
+
   private void runPod(Name name) {
     pods.get(name.namespace, name.name)
         .filter(
             pod -> everyPod || Json.string(pod.json(), "spec", "schedulerName").equals(SCHEDULER))
         .ifPresent(
             pod -> {
-              // The API server deletes in two writes, and makes only the first if its client dies
-              // in between.
-              if (Manifests.isTerminating(pod.json())
-                  && Manifests.finalizers(pod.json()).isEmpty()
-                  && !Json.object(pod.json(), "spec").has("nodeName")) {
-                api.delete(
-                    Resource.PODS,
-                    pod.meta(),
-                    Json.of("preconditions", Json.of("uid", pod.meta().uid())));
-                return;
-              }
               String ready = crashing.contains(name) ? "False" : "True";
               if (Json.objects(pod.json(), "status", "conditions").stream()
                   .noneMatch(
