@@ -283,6 +283,20 @@
         </plugins>
       </build>
     </profile>
+    <!-- Only the slow end-to-end tests, which e2e/pom.xml picks. -->
+    <profile>
+      <id>slow</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Only the tests with Argo CD and Flux, which e2e/pom.xml sets up. -->
     <profile>
       <id>argocd</id>
