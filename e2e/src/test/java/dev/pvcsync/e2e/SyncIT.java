@@ -55,7 +55,7 @@ class SyncIT extends ClusterBase {
     assertThat(box.list(Resource.PODS)).allMatch(pod -> Manifests.isOwnedBy(pod, box.uid("db")));
     assertThat(box.list(Resource.RECORDS)).isEmpty();
     assertThat(box.kubectl("get", "pvcsync").run())
-        .containsPattern("db +True +Synced +2/2 .* In sync: 1 StatefulSet, 2 claims.");
+        .containsPattern("db +True +Synced +True +2/2 .* In sync: 1 StatefulSet, 2 claims.");
     box.awaitEvent(Resource.PVC_SYNCS, "db", "Normal StsRecreated");
     assertThat(box.events(Resource.PVC_SYNCS, "db"))
         .containsExactly(
