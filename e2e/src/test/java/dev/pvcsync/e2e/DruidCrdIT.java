@@ -78,6 +78,7 @@ class DruidCrdIT extends DruidBase {
       }
 
       awaitSettled();
+      INVARIANTS.check(box.namespace());
       assertThat(box.annotations("data-druid-a-historicals-0")).containsEntry("a", "b");
     }
   }
