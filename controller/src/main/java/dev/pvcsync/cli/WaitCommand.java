@@ -12,6 +12,7 @@ import dev.pvcsync.kube.Connection;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.SetupException;
+import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.preview.Snapshot;
@@ -47,9 +48,6 @@ final class WaitCommand implements Callable<Integer> {
   private static final int TIMED_OUT = 1;
   private static final Backoff PAUSES = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(3));
   private static final int LINE = 79;
-
-  /** As for the controller, a recreation that takes this long is stalled. */
-  private static final Duration OVERDUE = Duration.ofSeconds(30);
 
   private static final Map<String, Resource> KINDS =
       Map.of(
@@ -113,7 +111,7 @@ final class WaitCommand implements Callable<Integer> {
         if (now.kind() == Standing.Kind.REFUSED
             || (now.kind() == Standing.Kind.LOOKS_REFUSED && again)) {
           return end(Main.ERROR, line);
-        } else if (now.kind() == Standing.Kind.HELD && unchanged.compareTo(OVERDUE) > 0) {
+        } else if (now.kind() == Standing.Kind.HELD && unchanged.compareTo(Obstacle.OVERDUE) > 0) {
           return end(Main.ERROR, line + " That has stalled; see docs/troubleshooting.md.");
         } else if (now.kind() == Standing.Kind.DONE && again) {
           show("");

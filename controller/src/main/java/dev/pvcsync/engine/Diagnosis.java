@@ -8,14 +8,11 @@ import dev.pvcsync.model.Readiness;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.protocol.State;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
 /** Says why a recreation is not getting on, and what a person can do about it. */
 record Diagnosis(Driver driver, CollectorPatches patches) {
-  /** After this long, whatever is in the way counts as stalled. */
-  static final Duration OVERDUE = Duration.ofSeconds(30);
 
   /** For a write before the delete that went wrong. */
   static Obstacle calledOff(Situation now, ApiFailure e) {
@@ -95,7 +92,7 @@ record Diagnosis(Driver driver, CollectorPatches patches) {
     boolean begun =
         now.record().filter(RecordView::inFlight).isPresent()
             || now.live().filter(LiveStatefulSet::isHeld).isPresent();
-    return begun && progress.watched().compareTo(OVERDUE) >= 0;
+    return begun && progress.watched().compareTo(Obstacle.OVERDUE) >= 0;
   }
 
   private String standing(Situation now) {

@@ -6,7 +6,6 @@ import com.google.common.cache.CacheBuilder;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
-import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Manifests;
@@ -79,7 +78,7 @@ public final class Gate {
   private Obstacle silence(StatefulSetView member) {
     Stopwatch silent =
         unanswered.computeIfAbsent(member.meta().uid(), uid -> Stopwatch.createStarted(ticker));
-    return silent.elapsed().compareTo(Diagnosis.OVERDUE) < 0
+    return silent.elapsed().compareTo(Obstacle.OVERDUE) < 0
         ? waitingFor(member.name(), Readiness.UNANSWERED)
         : Obstacle.blocked(
             "kube-controller-manager is silent: its StatefulSet controller does not write the status of StatefulSet %s, so nothing has been deleted. Check that it runs, and that no policy refuses its writes; the change then goes ahead by itself."
@@ -99,13 +98,8 @@ public final class Gate {
           statefulSet.meta().namespace(),
           Filter.labels(statefulSet.podSelector()),
           pod -> {
-            boolean ready =
-                Json.objects(pod, "status", "conditions").stream()
-                    .anyMatch(
-                        condition ->
-                            Json.string(condition, "type").equals("Ready")
-                                && Json.string(condition, "status").equals("True"));
-            if (!ready && Manifests.isOwnedBy(pod, statefulSet.meta().uid())) {
+            if (!Manifests.hasCondition(pod, "Ready")
+                && Manifests.isOwnedBy(pod, statefulSet.meta().uid())) {
               names.add("pod " + Meta.of(pod).name());
             }
           });

@@ -106,11 +106,8 @@ final class Rivals {
   private static boolean stillAdopts(JsonObject workload) {
     return (!Manifests.isTerminating(workload)
             || Manifests.finalizers(workload).contains(Names.HOLD))
-        && Json.objects(workload, "status", "conditions").stream()
-            .noneMatch(
-                condition ->
-                    Set.of("Complete", "Failed").contains(Json.string(condition, "type"))
-                        && Json.string(condition, "status").equals("True"));
+        && !Manifests.hasCondition(workload, "Complete")
+        && !Manifests.hasCondition(workload, "Failed");
   }
 
   private static LabelSelector selector(Resource kind, JsonObject workload) {

@@ -97,8 +97,7 @@ record Credentials(Optional<BearerToken> token, Optional<ClientCertificate> cert
       return Optional.empty();
     }
     List<X509Certificate> chain = Pem.certificates(certificatePem);
-    Optional<PrivateKey> key =
-        Pem.key(keyPem).filter(found -> !chain.isEmpty() && Pem.isPair(chain.get(0), found));
+    Optional<PrivateKey> key = Pem.keyOf(chain, keyPem);
     if (key.isEmpty()) {
       throw user.error(
           "needs, from %s, a certificate and its unencrypted RSA or EC key in PEM. Renew them."

@@ -41,8 +41,13 @@ public final class Pem {
     }
   }
 
+  /** The private key in the text, if it belongs to the first certificate of a chain. */
+  public static Optional<PrivateKey> keyOf(List<X509Certificate> chain, String pem) {
+    return key(pem).filter(found -> !chain.isEmpty() && isPair(chain.get(0), found));
+  }
+
   /** The first private key in the text, unless it is damaged or encrypted. */
-  public static Optional<PrivateKey> key(String pem) {
+  private static Optional<PrivateKey> key(String pem) {
     try (PEMParser parser = new PEMParser(new StringReader(pem))) {
       for (Object item = parser.readObject(); item != null; item = parser.readObject()) {
         if ((item instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : item)
@@ -60,7 +65,7 @@ public final class Pem {
   }
 
   /** Whether this is the certificate's own RSA or EC key. */
-  public static boolean isPair(X509Certificate certificate, PrivateKey key) {
+  private static boolean isPair(X509Certificate certificate, PrivateKey key) {
     try {
       Signature signature =
           Signature.getInstance(

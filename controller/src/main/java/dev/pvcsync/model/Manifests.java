@@ -24,6 +24,15 @@ public final class Manifests {
         .contains(Json.string(manager, "manager"));
   }
 
+  /** Whether the status has a condition of this type that is True. */
+  public static boolean hasCondition(JsonObject object, String type) {
+    return Json.objects(object, "status", "conditions").stream()
+        .anyMatch(
+            condition ->
+                Json.string(condition, "type").equals(type)
+                    && Json.string(condition, "status").equals("True"));
+  }
+
   public static List<String> finalizers(JsonObject object) {
     return Json.strings(object, "metadata", "finalizers");
   }

@@ -2,6 +2,7 @@ package dev.pvcsync.model;
 
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.kube.ApiFailure;
+import java.time.Duration;
 
 /**
  * Why something is not in sync, with the remedy if it needs one.
@@ -10,6 +11,9 @@ import dev.pvcsync.kube.ApiFailure;
  * @param stalled whether a person has to act
  */
 public record Obstacle(String reason, String message, boolean stalled) {
+  /** After this long, whatever is in the way of a recreation counts as stalled. */
+  public static final Duration OVERDUE = Duration.ofSeconds(30);
+
   public static Obstacle disabled(String message) {
     return new Obstacle(Reasons.DISABLED, message, false);
   }

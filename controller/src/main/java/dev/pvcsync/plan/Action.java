@@ -2,7 +2,6 @@ package dev.pvcsync.plan;
 
 import dev.pvcsync.model.Change;
 import dev.pvcsync.model.Obstacle;
-import java.util.List;
 
 /** What a plan comes to. */
 public sealed interface Action {
@@ -13,7 +12,7 @@ public sealed interface Action {
   record Rest() implements Action {}
 
   /** The templates are right, and some claims are not. */
-  record PatchClaims(List<ClaimPatch> patches) implements Action {}
+  record PatchClaims() implements Action {}
 
   /** The templates need a change, which takes the claims along. */
   record Recreate(Change change) implements Action {}

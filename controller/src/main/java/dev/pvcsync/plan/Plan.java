@@ -39,9 +39,7 @@ public record Plan(
     if (recreation.isPresent()) {
       return new Action.Recreate(recreation.get());
     }
-    return claims.patches().isEmpty()
-        ? new Action.Rest()
-        : new Action.PatchClaims(claims.patches());
+    return claims.patches().isEmpty() ? new Action.Rest() : new Action.PatchClaims();
   }
 
   /** Whether the webhook's annotation asks for what the templates already are. */

@@ -53,10 +53,6 @@ public final class Previewer {
             });
   }
 
-  public Preview preview(List<Source> sources) {
-    return preview(sources, List.of());
-  }
-
   /**
    * {@code applications} are of StatefulSets whose manifests would be applied along with the
    * sources.

@@ -64,6 +64,7 @@ public final class Snapshot {
   /** The given resources, as they would stand once applied. {@code flag} is -n, if it was given. */
   public List<Source> applying(List<Document> documents, Optional<String> flag, String fallback) {
     Set<String> loaded = new HashSet<>();
+    Set<String> storageLoaded = new HashSet<>();
     Set<SourceId> given = new HashSet<>();
     Map<SourceId, Source> sources = new LinkedHashMap<>();
     for (Document document : documents) {
@@ -85,8 +86,12 @@ public final class Snapshot {
         load(namespace);
       }
       if (id.resource().equals(Resource.STATEFUL_SETS)) {
-        inventory.storageClasses().load(api, "");
-        inventory.quotas().load(api, namespace);
+        if (storageLoaded.isEmpty()) {
+          inventory.storageClasses().load(api, "");
+        }
+        if (storageLoaded.add(namespace)) {
+          inventory.quotas().load(api, namespace);
+        }
         applications.add(
             Application.of(id, json, api.find(id.resource(), namespace, id.name()), inventory));
         continue;

@@ -95,7 +95,8 @@ public final class Reporter {
         summary.group().actionable().stream()
             .flatMap(plan -> plan.caveat().stream())
             .map(Obstacle::blocked);
-    List<Shortfall> failed = failedVolumes(source.id(), summary.volumes());
+    Volumes undelivered = summary.volumes();
+    List<Shortfall> failed = failedVolumes(source.id(), undelivered);
     Stream<Obstacle> volumes =
         failed.stream()
             .limit(1)
@@ -110,7 +111,7 @@ public final class Reporter {
         summary.group().plans().stream().filter(Plan::hasWork).map(Reporter::detection));
     metrics.observe(summary, failed.size());
     status(summary);
-    if (!failed.containsAll(summary.volumes().withCause(Shortfall.Cause.NODE).toList())) {
+    if (!failed.containsAll(undelivered.withCause(Shortfall.Cause.NODE).toList())) {
       return WorkLoop.Next.RECHECK;
     }
     return obstacles.stream().anyMatch(Obstacle::isWarning)

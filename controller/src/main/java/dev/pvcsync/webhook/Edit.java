@@ -1,6 +1,5 @@
 package dev.pvcsync.webhook;
 
-import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
@@ -47,14 +46,10 @@ record Edit(JsonObject before, JsonObject after) {
   }
 
   private static Optional<String> fixedDifference(JsonObject was, JsonObject is) {
-    Set<String> fields =
-        Maps.difference(Json.object(was, "spec").asMap(), Json.object(is, "spec").asMap())
-            .entriesInCommon()
-            .keySet();
     Set<String> differing =
-        Sets.difference(
+        Sets.filter(
             Sets.union(Json.object(was, "spec").keySet(), Json.object(is, "spec").keySet()),
-            fields);
+            field -> !Json.at(was, "spec", field).equals(Json.at(is, "spec", field)));
     return was.equals(is)
         ? Optional.empty()
         : Optional.of(

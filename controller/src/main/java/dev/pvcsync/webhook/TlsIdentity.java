@@ -71,9 +71,7 @@ public record TlsIdentity(List<X509Certificate> chain, PrivateKey key) {
   /** Reads PEM. Empty unless both parts are whole and belong together. The key is RSA or EC. */
   static Optional<TlsIdentity> parse(String certificates, String key) {
     List<X509Certificate> chain = Pem.certificates(certificates);
-    return Pem.key(key)
-        .filter(found -> !chain.isEmpty() && Pem.isPair(chain.get(0), found))
-        .map(found -> new TlsIdentity(chain, found));
+    return Pem.keyOf(chain, key).map(found -> new TlsIdentity(chain, found));
   }
 
   public String certificatePem() {

@@ -144,7 +144,7 @@ class ReconcilerTest {
     assertThat(reconciler.reconcile(ID)).isEqualTo(Next.BACK_OFF);
 
     Preview.OfSource planned =
-        new Previewer(api, inventory).preview(List.of(source)).sources().get(0);
+        new Previewer(api, inventory).preview(List.of(source), List.of()).sources().get(0);
     assertThat(List.of(ready().reason(), planned.reason())).containsOnly(Reasons.BLOCKED);
     assertThat(planned.message()).isEqualTo(ready().message());
     assertThat(cluster.writes()).isEmpty();
