@@ -101,6 +101,17 @@ abstract class ClusterBase {
         .with(flags);
   }
 
+  /** Checks how often the controller has succeeded in creating {@code db}. */
+  static void assertCreated(Sandbox box, int times) {
+    assertThat(box.requests())
+        .filteredOn(
+            entry ->
+                entry.isWrite()
+                    && entry.toString().equals("create statefulsets db")
+                    && entry.succeeded())
+        .hasSize(times);
+  }
+
   final long recreations() {
     return box.changes().stream()
         .filter(change -> change.startsWith("create statefulsets"))

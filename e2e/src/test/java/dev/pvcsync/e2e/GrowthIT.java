@@ -82,11 +82,10 @@ class GrowthIT extends OptedInBase {
 
   @Test
   void aTypoIsWarnedOfAndMended() {
-    Function<String, Command> ask =
-        size -> apply(sized(size).claimSpec("storageClassName", StandIns.SLOW));
-    ask.apply("1Gi").run();
+
+    apply(slow("1Gi")).run();
     box.awaitReady("db");
-    ask.apply("500Ti").run();
+    apply(slow("500Ti")).run();
     assertSettled("500Ti", "500Ti", "500Ti");
     report(
         "data-db-0",
@@ -94,7 +93,7 @@ class GrowthIT extends OptedInBase {
     assertThat(box.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning VolumeChangeFailed"))
         .contains("data-db-0", "too large", "above the present 1Gi");
 
-    ask.apply("5Gi").run();
+    apply(slow("5Gi")).run();
 
     if (Cluster.isAtLeast(32)) {
       assertSettled("5Gi", "5Gi", "5Gi");
@@ -120,16 +119,15 @@ class GrowthIT extends OptedInBase {
 
   @Test
   void whatSomeoneElseAskedForIsNotLowered() {
-    Function<String, Command> ask =
-        size -> apply(sized(size).claimSpec("storageClassName", StandIns.SLOW));
-    ask.apply("1Gi").run();
+
+    apply(slow("1Gi")).run();
     box.awaitReady("db");
     box.patch(Resource.CLAIMS, "data-db-0", "spec: {resources: {requests: {storage: 8Gi}}}");
-    ask.apply("20Gi").run();
+    apply(slow("20Gi")).run();
     assertSettled("20Gi", "20Gi", "20Gi");
     box.patch(Resource.CLAIMS, "data-db-1", "spec: {resources: {requests: {storage: 25Gi}}}");
 
-    ask.apply("5Gi").run();
+    apply(slow("5Gi")).run();
 
     assertSettled("5Gi", Cluster.isAtLeast(32) ? "8Gi" : "20Gi", "25Gi");
   }

@@ -115,13 +115,7 @@ class LifecycleIT extends ClusterBase {
         assertEverywhere(box, "round", Integer.toString(round));
       }
       assertQuiet();
-      assertThat(box.requests())
-          .filteredOn(
-              entry ->
-                  entry.isWrite()
-                      && entry.toString().equals("create statefulsets db")
-                      && entry.succeeded())
-          .hasSize(5);
+      assertCreated(box, 5);
     }
   }
 

@@ -75,13 +75,7 @@ abstract class MatrixBase extends ClusterBase {
         .allMatch(claim -> Template.read(claim).storage().text().equals("2Gi"));
     assertThat(Template.read(box.template("db")).storage().text()).isEqualTo("2Gi");
     assertThat(Manifests.managers(box.awaitReady("db"))).noneMatch(Manifests::isOurs);
-    assertThat(box.requests())
-        .filteredOn(
-            entry ->
-                entry.isWrite()
-                    && entry.toString().equals("create statefulsets db")
-                    && entry.succeeded())
-        .hasSize(1);
+    assertCreated(box, 1);
   }
 
   /** Only those that succeeded, since a write that lost a race is sent again. */

@@ -11,7 +11,6 @@ import dev.pvcsync.e2e.fixtures.Release;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.standins.DruidOperator;
-import dev.pvcsync.e2e.standins.StandIns;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Manifests;
@@ -64,8 +63,7 @@ class PipelineIT extends OptedInBase {
 
   @Test
   void waitTellsAPvcSyncThatIsInSyncFromOneThatIsDeliveredOrRefused() {
-    box.deploy(
-        sized("1Gi").label(Names.ENABLED, "false").claimSpec("storageClassName", StandIns.SLOW));
+    box.deploy(slow("1Gi").label(Names.ENABLED, "false"));
     String old = box.uid("db");
     box.want("db", "storage: 2Gi");
 

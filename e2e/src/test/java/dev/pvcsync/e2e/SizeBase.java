@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.standins.StandIns;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
@@ -19,6 +20,11 @@ abstract class SizeBase extends ClusterBase {
     return new Workload("db")
         .deletingClaims()
         .claimSpec("resources", Json.of("requests", Json.of("storage", size)));
+  }
+
+  /** The same, of the storage class whose driver delivers nothing by itself. */
+  static Workload slow(String size) {
+    return sized(size).claimSpec("storageClassName", StandIns.SLOW);
   }
 
   final Command apply(Workload workload) {

@@ -26,7 +26,7 @@ class VolumesIT extends SizeBase {
   static final ControllerProcess CONTROLLER =
       ControllerProcess.start(CLUSTER.controllerKubeconfig());
 
-  private final Workload slow = sized("1Gi").claimSpec("storageClassName", StandIns.SLOW);
+  private final Workload slow = slow("1Gi");
 
   @Test
   void aResizeThatFailsDoesNotLookHealthyAndCanBeTakenBack() {
