@@ -59,11 +59,14 @@ public final class Recreations {
   Outcome start(Progress.Intent intent) {
     LiveStatefulSet judged = intent.judged();
     Meta meta = judged.meta();
+    Optional<RecordView> record = driver.inventory().recordOf(judged.view());
+    // Another controller has begun since the judging, so that version says nothing of this record.
+    if (record.filter(RecordView::inFlight).isPresent()) {
+      return new Outcome.LookAgain();
+    }
     Progress progress = recall(meta);
     progress.intend(intent);
-    Situation now =
-        new Situation(meta, driver.inventory().recordOf(judged.view()), Optional.of(judged));
-    return new Turn(now, progress, true).run();
+    return new Turn(new Situation(meta, record, Optional.of(judged)), progress, true).run();
   }
 
   Outcome resume(RecordView record) {

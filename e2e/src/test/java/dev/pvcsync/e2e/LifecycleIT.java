@@ -4,6 +4,7 @@ import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonObject;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.e2e.cluster.AuditEntry;
 import dev.pvcsync.e2e.cluster.Cluster;
@@ -16,8 +17,11 @@ import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.process.Daemon;
 import dev.pvcsync.e2e.process.Jvm;
 import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Resource;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -116,6 +120,38 @@ class LifecycleIT extends ClusterBase {
       }
       assertQuiet();
       assertCreated(box, 5);
+    }
+  }
+
+  @Test
+  void aControllerThatIsOvertakenAfterItsPreflightLeavesTheOthersRecordAlone() {
+    box.deploy(new Workload("db").deletingClaims());
+    try (FaultProxy slow = new FaultProxy(CLUSTER);
+        FaultProxy quick = new FaultProxy(CLUSTER);
+        ControllerProcess overtaken = start(slow.kubeconfig())) {
+      FaultProxy.Rule lastLook =
+          slow.pauseAfter(
+              call -> call.resource().equals("pvcsyncs") && !call.isWatch() && !call.isWrite());
+      List<FaultProxy.Rule> orphanings =
+          List.of(slow.pauseBefore(steps::orphan), quick.pauseBefore(steps::orphan));
+      box.want("db", "annotations: {a: b}");
+      lastLook.awaitHit();
+
+      try (ControllerProcess other = start(quick.kubeconfig())) {
+        orphanings.forEach(FaultProxy.Rule::awaitHit);
+        Waiting.until(
+            "its cache to show the record",
+            () -> overtaken.metric("pvcsync_statefulsets_held") == 1);
+        JsonObject record = box.get(Resource.RECORDS, "db");
+        lastLook.close();
+        assertQuiet();
+        assertThat(box.find(Resource.RECORDS, "db")).contains(record);
+
+        orphanings.forEach(FaultProxy.Rule::close);
+        assertFinished();
+        assertQuiet();
+        assertCreated(box, 1);
+      }
     }
   }
 
