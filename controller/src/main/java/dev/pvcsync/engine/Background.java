@@ -15,13 +15,21 @@ final class Background {
   /** Starts some work. The result waits for it, and throws what it threw. */
   static <T> Supplier<T> start(Executor threads, Supplier<T> work) {
     CompletableFuture<T> result = CompletableFuture.supplyAsync(work, threads);
-    return () -> {
-      try {
-        return result.join();
-      } catch (CompletionException e) {
-        Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-        throw e;
-      }
-    };
+    return () -> join(result);
+  }
+
+  /** The same, for work with no result. */
+  static Runnable run(Executor threads, Runnable work) {
+    CompletableFuture<?> result = CompletableFuture.runAsync(work, threads);
+    return () -> join(result);
+  }
+
+  private static <T> T join(CompletableFuture<T> result) {
+    try {
+      return result.join();
+    } catch (CompletionException e) {
+      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      throw e;
+    }
   }
 }

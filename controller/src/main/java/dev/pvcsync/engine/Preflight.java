@@ -139,7 +139,8 @@ public final class Preflight {
 
   /**
    * Checks every request that a recreation cannot do without once it has begun, and what becomes of
-   * the dependents. {@code imminent} is false while it has to wait anyway.
+   * the dependents. The checks run side by side, and refuse in a fixed order. {@code imminent} is
+   * false while it has to wait anyway.
    */
   void recreation(Source source, Plan plan, LiveStatefulSet live, boolean imminent) {
     Change change = plan.recreation().orElseThrow();
@@ -150,6 +151,10 @@ public final class Preflight {
         Background.start(threads, () -> Dependent.list(api, Resource.PODS, view));
     Supplier<List<Dependent>> revisions =
         Background.start(threads, () -> Dependent.list(api, Resource.REVISIONS, view));
+    Rehearsal rehearsal = new Rehearsal(dryRun, source.id(), live, change);
+    Runnable hold = Background.run(threads, rehearsal::hold);
+    Runnable delete = Background.run(threads, rehearsal::delete);
+    Runnable create = Background.run(threads, rehearsal::create);
     change.templates().forEach((name, template) -> template(plan, name, template));
 
     List<Dependent> orphans = new ArrayList<>(Dependent.claims(plan));
@@ -170,10 +175,9 @@ public final class Preflight {
                 new CollectorPatches(api).checks(view.meta(), orphans))
             .map(this::start)
             .toList();
-    Rehearsal rehearsal = new Rehearsal(dryRun, source.id(), live, change);
-    attempt("add a finalizer to StatefulSet " + view.name(), rehearsal::hold);
-    attempt("delete StatefulSet " + view.name(), rehearsal::delete);
-    attempt("create StatefulSet " + view.name() + " again", rehearsal::create);
+    attempt("add a finalizer to StatefulSet " + view.name(), hold);
+    attempt("delete StatefulSet " + view.name(), delete);
+    attempt("create StatefulSet " + view.name() + " again", create);
     running.forEach(Runnable::run);
   }
 
