@@ -2,13 +2,10 @@ package dev.pvcsync.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.gson.JsonObject;
 import dev.pvcsync.e2e.faults.FaultProxy;
 import dev.pvcsync.e2e.faults.Steps;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.ControllerProcess;
-import dev.pvcsync.e2e.standins.StandIns;
-import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -26,12 +23,7 @@ class CrowdIT extends ClusterBase {
     box.create(Resource.CLAIMS, Workload.template("data-db-5"));
     IntStream.range(0, 1000)
         .parallel()
-        .forEach(
-            i -> {
-              JsonObject claim = Workload.template("crowd" + i);
-              Json.object(claim, "spec").addProperty("storageClassName", StandIns.MANUAL);
-              box.create(Resource.CLAIMS, claim);
-            });
+        .forEach(i -> box.create(Resource.CLAIMS, Workload.unboundClaim("crowd" + i)));
 
     try (FaultProxy proxy = new FaultProxy(CLUSTER);
         ControllerProcess controller =

@@ -3,6 +3,7 @@ package dev.pvcsync.e2e.bench;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.pvcsync.e2e.Script;
+import dev.pvcsync.e2e.cluster.LocalControlPlane;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.faults.Admission;
 import dev.pvcsync.e2e.fixtures.Bulk;
@@ -50,7 +51,7 @@ record Containment(Bench bench) {
       bench.inParallel(BEHIND_THE_POLICY, i -> broken.awaitSynced("db" + i));
       bench.results.figure(
           "A sync of 3 claims: usually; beside hanging admission", usual + "; " + beside);
-      bench.results.target("  ratio", beside.median() / usual.median(), 2);
+      bench.results.ratio("beside / usually", beside, usual);
     }
   }
 
@@ -61,7 +62,15 @@ record Containment(Bench bench) {
         "Starting and syncing beside %d unrelated claims of kind %s".formatted(count, bulk));
     Sandbox box = new Sandbox(bench.cluster, Sandbox.uniqueName());
     box.deploy(new Workload("db").replicas(3));
+    // With its cache of claims, and their history, the API server alone would fill the machine.
+    LocalControlPlane plane = (LocalControlPlane) bench.cluster.controlPlane();
+    plane.stopControllerManager();
+    plane.restartApiServerWith("--watch-cache-sizes=persistentvolumeclaims#0");
     bulk.fill(box, count);
+    Script.step("Waiting for kube-controller-manager to read them");
+    plane.startControllerManager(false);
+    new Sandbox(bench.cluster, Sandbox.uniqueName()).deploy(new Workload("probe"));
+    Script.step("Starting the controller");
     Stopwatch starting = Stopwatch.createStarted();
     try (ControllerProcess controller =
         ControllerProcess.start(bench.cluster.controllerKubeconfig())) {
@@ -70,8 +79,7 @@ record Containment(Bench bench) {
           starting.elapsed().toSeconds());
       Bench.ask(box, "db", true, List.of("data"), "x");
       box.awaitSynced("db");
-      bench.results.target(
-          "  peak RSS through a sync, MiB", controller.procStatus("VmHWM") / 1024.0, 384);
+      bench.results.memory("  peak RSS through a sync", controller, "VmHWM");
     }
   }
 

@@ -2,7 +2,6 @@ package dev.pvcsync.e2e.bench;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonObject;
 import dev.pvcsync.e2e.cluster.Sandbox;
@@ -19,6 +18,8 @@ import dev.pvcsync.model.SavedStatefulSet;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -31,42 +32,55 @@ final class Contender {
   enum Method {
     CONTROLLER,
     RUNBOOK,
-    FLOOR
+    FLOOR,
+    /** The floor without its patches. */
+    BARE
   }
 
   final Sandbox box;
   final Samples times = new Samples();
 
-  /** Of the floor alone: how long its successful create request took. */
-  final Samples creates = new Samples();
+  /** When each turn began. */
+  final List<Instant> starts = new ArrayList<>();
 
   private final Method method;
   private final Bench bench;
   private final int claims;
-  private final Stopwatch sinceAdoption = Stopwatch.createUnstarted();
   private int round;
 
-  Contender(Bench bench, Method method, int claims) {
+  Contender(Bench bench, Method method, Workload workload) {
+    this(
+        bench,
+        method,
+        new Sandbox(bench.cluster, Sandbox.uniqueName()),
+        (int) Json.number(workload.json(), "spec", "replicas"));
+    box.deploy(workload);
+  }
+
+  private Contender(Bench bench, Method method, Sandbox box, int claims) {
     this.bench = bench;
     this.method = method;
+    this.box = box;
     this.claims = claims;
-    this.box = new Sandbox(bench.cluster, Sandbox.uniqueName());
-    box.deploy(new Workload("db").replicas(claims));
-    sinceAdoption.start();
+  }
+
+  /** Another contender, which takes its turns at this one's StatefulSet. */
+  Contender bare() {
+    return new Contender(bench, Method.BARE, box, claims);
   }
 
   /** The time from the first request until a watch shows the new StatefulSet. */
   Duration time() {
-    // Within two seconds of a pod's creation or adoption, the controller waits a quiet second.
-    Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(2).minus(sinceAdoption.elapsed()));
     String value = "v" + ++round;
     JsonObject live = box.statefulSet("db");
     CompletableFuture<Long> recreated = bench.recreationOf(Meta.of(live));
+    starts.add(Instant.now());
     long start = System.nanoTime();
     switch (method) {
       case CONTROLLER -> Bench.ask(box, "db", round == 1, List.of("data"), value);
       case RUNBOOK -> runbook(value);
-      case FLOOR -> floor(live, value);
+      case FLOOR -> floor(live, value, claims);
+      case BARE -> floor(live, value, 0);
     }
     return Duration.ofNanos(recreated.orTimeout(10, TimeUnit.MINUTES).join() - start);
   }
@@ -75,17 +89,18 @@ final class Contender {
   void settle() {
     Waiting.until(
         "adoption", () -> StatefulSetView.of(box.statefulSet("db")).whyNotReady().isEmpty());
-    sinceAdoption.reset().start();
     if (method == Method.CONTROLLER) {
       box.awaitSynced("db");
     }
     bench.awaitIdle();
     checkState(
-        box.list(Resource.CLAIMS).stream()
-                .filter(
-                    claim -> Json.string(claim, "metadata", "annotations", "a").equals("v" + round))
-                .count()
-            == claims,
+        method == Method.BARE
+            || box.list(Resource.CLAIMS).stream()
+                    .filter(
+                        claim ->
+                            Json.string(claim, "metadata", "annotations", "a").equals("v" + round))
+                    .count()
+                == claims,
         "%s missed a claim",
         method);
   }
@@ -97,18 +112,18 @@ final class Contender {
     box.kubectl("create", "-f", "-").input(changed(live, value)).run();
   }
 
-  private void floor(JsonObject live, String value) {
+  private void floor(JsonObject live, String value, int patches) {
     ApiServer api = bench.cluster.api();
     JsonObject patch = Json.of("metadata", Json.of("annotations", Map.of("a", value)));
     api.delete(SETS, Meta.of(live), Json.of("propagationPolicy", "Orphan"));
     bench.inParallel(
-        claims, ordinal -> api.patch(Resource.CLAIMS, box.meta("data-db-" + ordinal), patch));
+        patches, ordinal -> api.patch(Resource.CLAIMS, box.meta("data-db-" + ordinal), patch));
     JsonObject body = changed(live, value);
     while (true) {
-      Stopwatch request = Stopwatch.createStarted();
+
       try {
         api.create(SETS, box.namespace(), body);
-        creates.add(request.elapsed());
+
         return;
       } catch (ApiFailure e) {
         checkState(e.isConflict(), "%s", e);

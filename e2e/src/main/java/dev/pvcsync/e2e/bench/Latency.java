@@ -1,10 +1,11 @@
 package dev.pvcsync.e2e.bench;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.pvcsync.e2e.Script;
-import dev.pvcsync.e2e.cluster.AuditEntry;
+import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.model.Manifests;
@@ -14,17 +15,17 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 /** How long one recreation takes beside the baselines, and what it costs in requests. */
 final class Latency {
   private final Bench bench;
   private final Results results;
 
-  private record Row(Contender controller, Contender runbook, Contender floor) {
-    double against(Contender baseline) {
-      return controller.times.median() / baseline.times.median();
+  private record Row(
+      int claims, Contender controller, Contender runbook, Contender floor, Contender bare) {
+    List<Contender> all() {
+      return List.of(controller, runbook, floor, bare);
     }
   }
 
@@ -36,81 +37,90 @@ final class Latency {
   void run() {
     try (ControllerProcess controller =
         ControllerProcess.start(bench.cluster.controllerKubeconfig())) {
-      Row small = measure(3, 15);
-      results.target("  controller / runbook", small.against(small.runbook), 0.5);
-      Row medium = measure(100, 7);
-      results.target("  controller / floor", medium.against(medium.floor), 1.5);
-      results.target("  controller / runbook", medium.against(medium.runbook), 1);
-      Row large = measure(1000, 9);
-      results.target("  controller / floor", large.against(large.floor), 1.25);
-      results.target("  controller / runbook", large.against(large.runbook), 1);
+      Row small = deploy(3, false);
+      results.figure("3 claims, first sync after start", small.controller.time().toMillis());
+      small.controller.settle();
+      measure(small, 15, "3 claims");
+      measure(deploy(3, true), 15, "3 claims, whenDeleted: Delete");
+      Row medium = deploy(100, false);
+      measure(medium, 7, "100 claims");
+      Row large = deploy(1000, false);
+      measure(large, 5, "1000 claims");
       smallBesideLarge(small.controller, large.controller);
 
       bench.restartControllerManager(true);
-      Stream.of(medium.controller, medium.runbook, medium.floor)
-          .forEach(contender -> contender.times.clear());
-      rounds(medium, 3, "100 claims, controller manager at its default rate");
+      measure(medium, 3, "100 claims, controller manager at its default rate");
       bench.restartControllerManager(false);
       atRest(controller);
     }
   }
 
-  private Row measure(int claims, int rounds) {
+  private Row deploy(int claims, boolean deletingClaims) {
     Script.step(claims + " claims, each with a pod");
+    Workload workload = new Workload("db").replicas(claims);
+    if (deletingClaims) {
+      workload.deletingClaims();
+    }
+    Contender floor = new Contender(bench, Contender.Method.FLOOR, workload);
     Row row =
         new Row(
-            new Contender(bench, Contender.Method.CONTROLLER, claims),
-            new Contender(bench, Contender.Method.RUNBOOK, claims),
-            new Contender(bench, Contender.Method.FLOOR, claims));
+            claims,
+            new Contender(bench, Contender.Method.CONTROLLER, workload),
+            new Contender(bench, Contender.Method.RUNBOOK, workload),
+            floor,
+            floor.bare());
     bench.awaitIdle();
-    if (claims == 3) {
-      results.figure("3 claims, first sync after start", row.controller.time().toMillis());
-      row.controller.settle();
-    }
-    int skipped = row.controller.box.requests().size();
-    rounds(row, rounds, claims + " claims");
-
-    List<AuditEntry> requests =
-        row.controller.box.requests().stream()
-            .skip(skipped)
-            .filter(entry -> !entry.resource().equals("events"))
-            .toList();
-    results.target(
-        "  requests per recreation beyond one per claim, mean",
-        requests.size() / (double) rounds - claims,
-        25);
-    Samples absent = new Samples();
-    List<AuditEntry> writes =
-        requests.stream()
-            .filter(
-                entry ->
-                    entry.isWrite() && entry.succeeded() && entry.resource().equals("statefulsets"))
-            .toList();
-    IntStream.range(1, writes.size())
-        .filter(i -> writes.get(i).verb().equals("create"))
-        .forEach(
-            i ->
-                absent.add(
-                    Duration.between(writes.get(i - 1).answered(), writes.get(i).answered())));
-    results.figure("  absent; one create request", absent + "; " + row.floor.creates);
-    results.target("  absent / create", absent.median() / row.floor.creates.median(), 3);
     return row;
   }
 
-  private void rounds(Row row, int rounds, String title) {
-    List<Contender> order = new ArrayList<>(List.of(row.controller, row.runbook, row.floor));
+  private void measure(Row row, int rounds, String title) {
+    List<Contender> order = new ArrayList<>(row.all());
+    for (Contender contender : order) {
+      contender.times.clear();
+      contender.starts.clear();
+    }
     for (int round = 0; round < rounds; round++) {
       for (Contender contender : order) {
         contender.times.add(contender.time());
         contender.settle();
       }
       Collections.rotate(order, 1);
-      System.out.print(".");
     }
-    System.out.println();
+    report(row, Timeline.of(row.controller), title);
+  }
+
+  private void report(Row row, List<Timeline> timelines, String title) {
+    // Claims may follow the create, and the baselines have patched theirs by then.
+    Samples done = new Samples();
+    Samples requests = new Samples();
+    for (int round = 0; round < timelines.size(); round++) {
+      Timeline timeline = timelines.get(round);
+      done.add(
+          Math.max(row.controller.times.get(round), (double) timeline.untilLastClaim().toMillis()));
+      requests.add((double) timeline.requests().size() - row.claims);
+    }
     results.figure(
         title + ": controller; runbook; floor",
-        row.controller.times + "; " + row.runbook.times + "; " + row.floor.times);
+        done + "; " + row.runbook.times + "; " + row.floor.times);
+    results.ratio("controller / runbook", done, row.runbook.times);
+    results.ratio("controller / floor", done, row.floor.times);
+    results.figure("  until the new StatefulSet", row.controller.times);
+    results.figure(
+        "  pods not replaced; under a bare delete and create",
+        samples(timelines, Timeline::unprotected) + "; " + row.bare.times);
+    results.figure("  absent", samples(timelines, Timeline::absent));
+    results.figure("  requests beyond one for each claim", requests);
+    for (String stretch : timelines.get(0).stretches().keySet()) {
+      results.figure(
+          "    " + stretch,
+          samples(timelines, each -> requireNonNull(each.stretches().get(stretch))));
+    }
+  }
+
+  private static Samples samples(List<Timeline> timelines, Function<Timeline, Duration> measure) {
+    Samples samples = new Samples();
+    timelines.stream().map(measure).forEach(samples::add);
+    return samples;
   }
 
   private void smallBesideLarge(Contender small, Contender large) {
@@ -120,7 +130,7 @@ final class Latency {
     Duration time = small.time();
     results.figure(
         "3 claims during a sync of 1000",
-        time.toMillis() + (running.isDone() ? ", after it: MISSED" : ", before it ended: met"));
+        time.toMillis() + (running.isDone() ? ", after it" : ", before it ended"));
     running.join();
     large.settle();
   }
@@ -129,9 +139,8 @@ final class Latency {
     Instant start = Instant.now();
     Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(35));
     checkState(controller.isReady());
-    results.target(
+    results.figure(
         "Requests other than watches in 35 s at rest",
-        (double) bench.requestsSince(start).filter(entry -> !entry.verb().equals("watch")).count(),
-        0);
+        bench.requestsSince(start).filter(entry -> !entry.verb().equals("watch")).count());
   }
 }

@@ -1,6 +1,7 @@
 package dev.pvcsync.e2e.bench;
 
 import dev.pvcsync.e2e.Script;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,15 +16,13 @@ final class Results {
     System.out.println(line);
   }
 
-  void target(String what, double value, double most) {
-    figure(
-        what,
-        String.format(
-            Locale.ROOT,
-            "%.2f, target at most %s: %s",
-            value,
-            most,
-            value <= most ? "met" : "MISSED"));
+  void ratio(String what, Samples of, Samples to) {
+    figure("  " + what, String.format(Locale.ROOT, "%.2f", of.median() / to.median()));
+  }
+
+  /** {@code field} is VmRSS for the memory in use, or VmHWM for the most so far. */
+  void memory(String what, ControllerProcess controller, String field) {
+    figure(what + ", MiB", controller.procStatus(field) / 1024);
   }
 
   void print() {

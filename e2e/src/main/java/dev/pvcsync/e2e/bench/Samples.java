@@ -19,6 +19,10 @@ final class Samples {
     add(time.toNanos() / 1e6);
   }
 
+  double get(int index) {
+    return values.get(index);
+  }
+
   void clear() {
     values.clear();
   }

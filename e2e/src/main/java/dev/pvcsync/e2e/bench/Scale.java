@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.pvcsync.e2e.Script;
 import dev.pvcsync.e2e.cluster.AuditEntry;
 import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.cluster.WebhookRoute;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.process.Waiting;
@@ -44,20 +45,20 @@ final class Scale {
       results.figure(
           "100; 1000 StatefulSets of 10 claims, up to %d in a namespace".formatted(perNamespace),
           hundred.toMillis() + "; " + thousand.toMillis());
-      results.target("  growth", thousand.toMillis() / (double) hundred.toMillis(), 12);
-      results.figure("  peak RSS while syncing, MiB", controller.procStatus("VmHWM") / 1024);
+
+      results.memory("  peak RSS while syncing", controller, "VmHWM");
     }
     memory();
   }
 
   private void memory() {
-    try (ControllerProcess controller =
-        ControllerProcess.start(bench.cluster.controllerKubeconfig())) {
+    try (WebhookRoute route = new WebhookRoute(bench.cluster);
+        ControllerProcess controller =
+            ControllerProcess.start(
+                bench.cluster.controllerKubeconfig(), route.flag(), "--log-format=json")) {
+      route.awaitAnswering();
       bench.awaitIdle();
-      results.target(
-          "RSS at rest, 1000 StatefulSets and 10000 claims, MiB",
-          controller.procStatus("VmRSS") / 1024.0,
-          256);
+      results.memory("RSS at rest, 1000 StatefulSets and 10000 claims", controller, "VmRSS");
       // A restarted API server has no history, so every watch that is behind it expires.
       Instant restart = Instant.now();
       bench.cluster.kubectl("create", "namespace", Sandbox.uniqueName()).run();
@@ -74,8 +75,7 @@ final class Scale {
                 .containsAll(List.of("persistentvolumeclaims", "statefulsets"));
           });
       bench.awaitIdle();
-      results.target(
-          "  peak RSS through a relist, MiB", controller.procStatus("VmHWM") / 1024.0, 256);
+      results.memory("  peak RSS through a relist", controller, "VmHWM");
     }
   }
 
