@@ -59,7 +59,7 @@ class ModelTest {
   }
 
   @Test
-  void case19FieldsThatThisClientDoesNotKnowSurviveTheRecord() {
+  void fieldsThatThisClientDoesNotKnowSurviveTheRecord() {
     JsonObject live =
         statefulSet("novel: 1", "{novel: x, metadata: {finalizers: [pvcsync.dev/hold]}}");
     Json.object(live, "spec", "template", "spec")

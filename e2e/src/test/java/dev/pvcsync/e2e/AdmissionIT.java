@@ -39,7 +39,7 @@ class AdmissionIT extends ClusterBase {
 
   @ParameterizedTest
   @ValueSource(strings = {"CREATE", "UPDATE"})
-  void case10APolicyThatWouldAddASidecarBlocks(String operation) {
+  void aPolicyThatWouldAddASidecarBlocks(String operation) {
     try (Admission policy =
         policy(
             Resource.STATEFUL_SETS,
@@ -57,7 +57,7 @@ class AdmissionIT extends ClusterBase {
 
   @ParameterizedTest
   @ValueSource(strings = {"{old: '1'}", "{old: '1', a: b, injected: x}"})
-  void case9APolicyThatRewritesTemplatesBlocks(String result) {
+  void aPolicyThatRewritesTemplatesBlocks(String result) {
     try (Admission policy =
         policy(
             Resource.STATEFUL_SETS,
@@ -73,7 +73,7 @@ class AdmissionIT extends ClusterBase {
   }
 
   @Test
-  void case9APolicyThatNoDryRunShowsCostsOneRecreationPerChange() {
+  void aPolicyThatNoDryRunShowsCostsOneRecreationPerChange() {
     try (Admission policy =
         policy(
             Resource.STATEFUL_SETS,
@@ -163,7 +163,7 @@ class AdmissionIT extends ClusterBase {
   }
 
   @Test
-  void case14OneDeniedClaimIsNamedAndRetriedWithItsRemovals() {
+  void oneDeniedClaimIsNamedAndRetriedWithItsRemovals() {
     box.want("db", "annotations: {old: '2'}");
     box.awaitSynced("db");
     box.scale("db", 4);

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.AfterEach;
 
 /**
  * The base of every end-to-end test: one real cluster, a namespace for each test, and the
- * invariants checked after it. "Case N" in a name or comment is a row of docs/testing.md.
+ * invariants checked after it.
  */
 abstract class ClusterBase {
   static final Cluster CLUSTER = new Cluster();

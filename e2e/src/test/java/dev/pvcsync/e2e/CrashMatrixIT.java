@@ -16,7 +16,6 @@ class CrashMatrixIT extends MatrixBase {
     crash(proxy -> proxy.hang(write.in(box)));
   }
 
-  /** Case 2 is the cell of the delete. */
   @ParameterizedTest
   @MethodSource("writes")
   void killedAfter(Write write) {

@@ -128,7 +128,7 @@ class GateIT extends ClusterBase {
   }
 
   @Test
-  void case13RecreateWaitsForACrashingPodAndClaimsOnlyDoesNot() {
+  void recreateWaitsForACrashingPodAndClaimsOnlyDoesNot() {
     box.deploy(new Workload("db"));
     box.breakPod("db", "db-0");
 
@@ -173,7 +173,7 @@ class GateIT extends ClusterBase {
   }
 
   @Test
-  void case23AStatefulSetThatIsDeletedWhileAChangeWaitsStaysDeleted() {
+  void aStatefulSetThatIsDeletedWhileAChangeWaitsStaysDeleted() {
     excuse("pod .* was deleted");
     waitingChange();
 
@@ -185,7 +185,7 @@ class GateIT extends ClusterBase {
   }
 
   @Test
-  void case23APvcSyncThatIsDeletedWhileAChangeWaitsChangesNothing() {
+  void aPvcSyncThatIsDeletedWhileAChangeWaitsChangesNothing() {
     waitingChange();
 
     box.delete(Resource.PVC_SYNCS, "db");
@@ -197,7 +197,7 @@ class GateIT extends ClusterBase {
   }
 
   @Test
-  void case23ANamespaceThatIsDeletedWhileAChangeWaitsGoes() {
+  void aNamespaceThatIsDeletedWhileAChangeWaitsGoes() {
     excuse("was deleted");
     waitingChange();
 

@@ -56,7 +56,7 @@ class HoldIT extends ClusterBase {
         "after the orphaning",
         "before the release"
       })
-  void case15AScaleIsKept(String when) {
+  void aScaleIsKept(String when) {
     box.deploy(workload);
 
     during(
@@ -249,7 +249,7 @@ class HoldIT extends ClusterBase {
 
   @ParameterizedTest
   @ValueSource(strings = {"replace", "set image", "helm uninstall"})
-  void case25TheGuardRefusesAndTheRetryWorks(String action) {
+  void theGuardRefusesAndTheRetryWorks(String action) {
     assumeTrue(Cluster.isAtLeast(30), "the guard needs Kubernetes 1.30");
     Release release = new Release(CLUSTER, box, "helm");
     release.install(workload.claimAnnotation("a", "old"));

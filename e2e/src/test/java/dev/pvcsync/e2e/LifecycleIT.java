@@ -109,7 +109,7 @@ class LifecycleIT extends ClusterBase {
   }
 
   @Test
-  void case26TwoControllersWithNoElectionRecreateOnce() {
+  void twoControllersWithNoElectionRecreateOnce() {
     box.deploy(new Workload("db").deletingClaims());
     try (ControllerProcess one = start(CLUSTER.controllerKubeconfig());
         ControllerProcess other = start(CLUSTER.controllerKubeconfig())) {

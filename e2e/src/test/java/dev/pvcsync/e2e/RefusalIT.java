@@ -27,7 +27,6 @@ class RefusalIT extends ClusterBase {
   static final ControllerProcess CONTROLLER =
       ControllerProcess.start(CLUSTER.controllerKubeconfig());
 
-  /** Cases 17 and 24 among them. */
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -109,7 +108,7 @@ class RefusalIT extends ClusterBase {
   }
 
   @Test
-  void case16ListsTheTemplatesThatExistAndHoldsUpNoOtherResource() {
+  void listsTheTemplatesThatExistAndHoldsUpNoOtherResource() {
     box.deploy(new Workload("db").templates("data", "logs"));
     box.deploy(new Workload("cache"));
 
@@ -131,7 +130,7 @@ class RefusalIT extends ClusterBase {
   }
 
   @Test
-  void case20OnlyStatefulSetsHaveClaimTemplates() {
+  void onlyStatefulSetsHaveClaimTemplates() {
     box.kubectl("create", "deployment", "web", "--image=web:1", "--replicas=0").run();
 
     box.pvcSync("by-name", "statefulSets: {names: [web]}");
@@ -146,7 +145,7 @@ class RefusalIT extends ClusterBase {
 
   @ParameterizedTest
   @MethodSource("dev.pvcsync.e2e.PlanIT#mistakes")
-  void case21KubectlRejectsMistakes(String spec, String cause) {
+  void kubectlRejectsMistakes(String spec, String cause) {
     Command.Result result = box.kubectl("apply", "-f", "-").input(PlanIT.manifest(spec)).attempt();
 
     assertThat(result.status()).isOne();
@@ -154,7 +153,7 @@ class RefusalIT extends ClusterBase {
   }
 
   @Test
-  void case6AmbiguousClaimsAreReportedAndSkipped() {
+  void ambiguousClaimsAreReportedAndSkipped() {
     box.deploy(new Workload("c").replicas(1).templates("a-b"));
     box.deploy(new Workload("b-c").replicas(1).templates("a"));
 
@@ -168,7 +167,7 @@ class RefusalIT extends ClusterBase {
   }
 
   @Test
-  void case8SomeonesFinalizerBlocksWithoutALoop() {
+  void someonesFinalizerBlocksWithoutALoop() {
     excuse("pod .* was deleted");
     box.deploy(new Workload("db").set(List.of("example.com/cleanup"), "metadata", "finalizers"));
 

@@ -74,7 +74,7 @@ class SyncIT extends ClusterBase {
   }
 
   @Test
-  void case4And19TheNewStatefulSetEqualsTheOld() {
+  void theNewStatefulSetEqualsTheOld() {
     excuse("pod .* was deleted");
     box.deploy(
         new Workload("db")
@@ -126,7 +126,7 @@ class SyncIT extends ClusterBase {
   }
 
   @Test
-  void case1RemovesOnlyItsOwnKey() {
+  void removesOnlyItsOwnKey() {
     box.deploy(new Workload("db"));
     box.patch(
         Resource.CLAIMS,
@@ -171,7 +171,7 @@ class SyncIT extends ClusterBase {
   }
 
   @Test
-  void case3TheLastOfSeveralQuickChangesWins() {
+  void theLastOfSeveralQuickChangesWins() {
     box.deploy(new Workload("db").claimAnnotation("v", "original"));
 
     Stream.of("1", "2", "original", "3")
@@ -185,7 +185,7 @@ class SyncIT extends ClusterBase {
   }
 
   @Test
-  void case5And7TouchesOnlyTheClaimsOfThatStatefulSet() {
+  void touchesOnlyTheClaimsOfThatStatefulSet() {
     Sandbox elsewhere = newBox();
     elsewhere.deploy(new Workload("db"));
     Stream.of("db", "db-internal", "db-1")
@@ -207,7 +207,7 @@ class SyncIT extends ClusterBase {
   }
 
   @Test
-  void case11WritesNothingWhenAllMatches() {
+  void writesNothingWhenAllMatches() {
     box.deploy(new Workload("db"));
 
     box.want("db", "annotations: {}, labels: {}, removeAnnotations: [absent], storage: 1024Mi");
@@ -219,7 +219,7 @@ class SyncIT extends ClusterBase {
   }
 
   @Test
-  void case12ClaimsSurviveUnderWhenDeletedDelete() {
+  void claimsSurviveUnderWhenDeletedDelete() {
     excuse("pod db-2 was deleted");
     box.deploy(new Workload("db").replicas(3).deletingClaims());
     box.scale("db", 2);
@@ -241,7 +241,7 @@ class SyncIT extends ClusterBase {
   }
 
   @Test
-  void case18ValuesArriveByteForByte() {
+  void valuesArriveByteForByte() {
     Map<String, String> values =
         Map.of(
             "example.com/json",
@@ -277,7 +277,7 @@ class SyncIT extends ClusterBase {
   }
 
   @Test
-  void case22AKustomizeOverlayChangesOneKey() {
+  void aKustomizeOverlayChangesOneKey() {
     box.deploy(new Workload("db").templates("data", "logs"));
     String head = "apiVersion: pvcsync.dev/v1alpha1\nkind: PVCSync\nmetadata: {name: db}\nspec: ";
     Path folder =
