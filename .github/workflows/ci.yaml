@@ -7,17 +7,19 @@ permissions:
   contents: read
 jobs:
   verify:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
         # The tests that restart one part of the control plane need the local one.
-        cluster: [k3s, local]
+        cluster: [local, k3s]
     env:
       PVCSYNC_CLUSTER: ${{ matrix.cluster }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # One test upgrades from the first release.
       - uses: actions/setup-java@v4
         with:
           distribution: temurin
@@ -25,6 +27,8 @@ jobs:
           cache: maven
       - name: Put the runner's conda on PATH
         run: echo "$CONDA/condabin" >> "$GITHUB_PATH"
+      - name: Allow user namespaces, in which the tests run the image and Argo CD
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
       - uses: actions/upload-artifact@v4
         if: failure()

@@ -15,7 +15,6 @@ import dev.pvcsync.files.ManifestFile;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.model.Key;
 import dev.pvcsync.model.Keys;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("slow")
 class DruidCrdIT extends DruidBase {
   /** A folder with the operator's own CRDs and example, which this project does not ship. */
-  private static final Path OPERATOR_FILES =
-      Repo.path(Tools.setting("pvcsync.druid", "../shared/druid"));
+  private static final String OPERATOR_FILES = Tools.setting("pvcsync.druid", "");
 
   @Test
   void isSilentWithoutTheCrdAndStartsWhenItAppears() {
@@ -103,12 +101,13 @@ class DruidCrdIT extends DruidBase {
   @ValueSource(strings = {"crd-with-flag.yaml", "crd-without-flag.yaml"})
   void worksWithTheOperatorsOwnCrdAndExample(String crd) {
     assumeTrue(
-        Files.isDirectory(OPERATOR_FILES),
+        !OPERATOR_FILES.isEmpty(),
         "set -Dpvcsync.druid to a folder with the Druid operator's CRDs");
-    install(OPERATOR_FILES.resolve(crd));
+    Path folder = Repo.path(OPERATOR_FILES);
+    install(folder.resolve(crd));
     try (ControllerProcess controller = start()) {
       JsonObject example =
-          ManifestFile.read(OPERATOR_FILES.resolve("tiny-cluster.yaml").toString()).get(0).json();
+          ManifestFile.read(folder.resolve("tiny-cluster.yaml").toString()).get(0).json();
       // The example has no cluster-wide template of its own.
       Json.object(example, "spec")
           .add("volumeClaimTemplates", Json.tree(List.of(Workload.template("logs"))));

@@ -49,7 +49,6 @@ class WebhookIT extends ClusterBase {
       ControllerProcess.start(PROXY.kubeconfig(), ROUTE.flag(), "--workers=8");
 
   private static final String WARNING = "pvc-sync will change volumeClaimTemplates";
-  private static final String FORBIDDEN = "updates to statefulset spec for fields other than";
 
   @BeforeAll
   static void awaitWebhook() {
@@ -239,7 +238,7 @@ class WebhookIT extends ClusterBase {
                                 Resource.STATEFUL_SETS,
                                 edit.name(),
                                 edit.claimAnnotation("a", "b").toString()))
-                    .hasMessageContaining(FORBIDDEN));
+                    .hasMessageFindingMatch(Workload.REFUSAL));
 
     assertThat(box.requests()).isEmpty();
   }
@@ -253,7 +252,7 @@ class WebhookIT extends ClusterBase {
 
     assertThat(
             apply(false, after == null ? edit : edit.label(Names.ENABLED, after)).attempt().err())
-        .contains(FORBIDDEN);
+        .containsPattern(Workload.REFUSAL);
   }
 
   @Test

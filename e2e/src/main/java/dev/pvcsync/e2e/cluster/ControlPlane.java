@@ -3,8 +3,10 @@ package dev.pvcsync.e2e.cluster;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.pvcsync.e2e.process.Tools;
+import dev.pvcsync.kube.SetupException;
 import java.nio.file.Path;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.testcontainers.DockerClientFactory;
 
 /** A real, throwaway Kubernetes control plane with an audit log. */
@@ -21,16 +23,28 @@ public sealed interface ControlPlane extends AutoCloseable
         - {level: Metadata, userGroups: ["system:serviceaccounts"]}
       """;
 
-  /** Starts k3s where Docker answers, unless {@code pvcsync.cluster} says k3s or local. */
+  /** In megabytes. Tests read the whole log from one file, so it must never be rotated. */
+  int LARGEST_AUDIT_LOG = 100_000;
+
+  /** Starts the one that {@code pvcsync.cluster} names, or else the local one if it can be had. */
   static ControlPlane start(Path folder) {
     String choice = Tools.setting("pvcsync.cluster", "auto");
     checkArgument(
         Set.of("auto", "k3s", "local").contains(choice),
         "pvcsync.cluster must be auto, k3s or local");
-    boolean k3s =
-        choice.equals("k3s")
-            || (choice.equals("auto") && DockerClientFactory.instance().isDockerAvailable());
-    return k3s ? new K3sControlPlane() : new LocalControlPlane(folder);
+    if (choice.equals("k3s")) {
+      return new K3sControlPlane();
+    }
+    try {
+      Stream.of("etcd", "kube-apiserver", "kube-controller-manager").forEach(Tools::find);
+    } catch (SetupException e) {
+      if (choice.equals("local") || !DockerClientFactory.instance().isDockerAvailable()) {
+        throw e;
+      }
+      System.out.println("==> Using k3s, since there is no local control plane: " + e.getMessage());
+      return new K3sControlPlane();
+    }
+    return new LocalControlPlane(folder);
   }
 
   /** A kubeconfig for an administrator. */

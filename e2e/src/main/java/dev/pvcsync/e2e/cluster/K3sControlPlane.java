@@ -49,6 +49,7 @@ public final class K3sControlPlane implements ControlPlane {
             "--kube-apiserver-arg=enable-admission-plugins=OwnerReferencesPermissionEnforcement",
             "--kube-apiserver-arg=audit-policy-file=/audit.yaml",
             "--kube-apiserver-arg=audit-log-path=" + AUDIT_LOG,
+            "--kube-apiserver-arg=audit-log-maxsize=" + LARGEST_AUDIT_LOG,
             "--kube-controller-manager-arg=kube-api-qps=2000",
             "--kube-controller-manager-arg=kube-api-burst=4000")
         .start();

@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.security.KeyPairGenerator;
 import java.util.Base64;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** etcd, kube-apiserver and kube-controller-manager as processes on loopback. */
@@ -30,7 +29,7 @@ public final class LocalControlPlane implements ControlPlane {
 
   LocalControlPlane(Path folder) {
     this.folder = folder;
-    Stream.of("kube-apiserver", "kube-controller-manager", "kubectl").forEach(Tools::find);
+    Tools.find("kubectl");
     Repo.write(
         folder.resolve("tokens.csv"),
         """
@@ -84,7 +83,7 @@ public final class LocalControlPlane implements ControlPlane {
                     "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
                     "--audit-policy-file=" + folder.resolve("audit.yaml"),
                     "--audit-log-path=" + folder.resolve("audit.log"),
-                    "--audit-log-maxsize=2000")
+                    "--audit-log-maxsize=" + LARGEST_AUDIT_LOG)
                 .with(flags)
                 .env("GOGC", 400)
                 .env("GOMEMLIMIT", "5GiB"));

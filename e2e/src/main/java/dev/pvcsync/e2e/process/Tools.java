@@ -1,6 +1,5 @@
 package dev.pvcsync.e2e.process;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
@@ -62,7 +61,16 @@ public final class Tools {
     if (!folder.isEmpty() && Files.isExecutable(Path.of(folder, tool))) {
       return Path.of(folder, tool).toAbsolutePath();
     }
-    String spec = requireNonNull(PACKAGES.get(tool));
+    String spec = PACKAGES.get(tool);
+    if (spec == null) {
+      return onPath(tool)
+          .orElseThrow(
+              () ->
+                  new SetupException(
+                      "Cannot find "
+                          + tool
+                          + ". Put it on PATH; Debian has a package of that name."));
+    }
     Path prefix = cache().resolve(spec.replace('=', '-'));
     Path installed = prefix.resolve("bin").resolve(tool.equals("helm3") ? "helm" : tool);
     Path complete = prefix.resolve(".complete");
@@ -78,18 +86,23 @@ public final class Tools {
     }
     System.out.println("==> Installing " + spec + " from conda-forge into " + prefix);
     Command.of("rm", "-rf", prefix).run();
-    Command.of(
-            conda.get(),
-            "create",
-            "--yes",
-            "--quiet",
-            "--prefix",
-            prefix,
-            "--override-channels",
-            "--channel",
-            "conda-forge",
-            spec)
-        .run();
+    Command.Result result =
+        Command.of(
+                conda.get(),
+                "create",
+                "--yes",
+                "--quiet",
+                "--prefix",
+                prefix,
+                "--override-channels",
+                "--channel",
+                "conda-forge",
+                spec)
+            .attempt();
+    if (result.status() != 0) {
+      throw new SetupException(
+          "Cannot install %s from conda-forge:%n%s".formatted(spec, result.both()));
+    }
     Repo.write(complete, "");
     return installed;
   }

@@ -72,6 +72,7 @@ public final class Soak {
       return;
     }
     System.setProperty("pvcsync.patience", "300");
+    System.setProperty("pvcsync.cluster", "local");
     System.out.println("==> Soak of " + total + " recreations, seed " + seed);
     Script.run(cluster -> new Soak(total, cluster).run(new Random(seed)));
   }
