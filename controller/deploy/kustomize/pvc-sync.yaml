@@ -226,7 +226,7 @@ spec:
                     app.kubernetes.io/instance: "pvc-sync"
       containers:
         - name: pvc-sync
-          image: "pvc-sync:0.1.0"
+          image: "pvc-sync:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - run
