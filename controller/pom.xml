@@ -137,6 +137,7 @@
         <directory>../crds</directory>
         <includes>
           <include>pvcsyncs.yaml</include>
+          <include>statefulsetrecreations.yaml</include>
         </includes>
       </resource>
     </resources>

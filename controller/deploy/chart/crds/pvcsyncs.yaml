@@ -1,3 +1,4 @@
+--- # Helm 3's `show crds` puts nothing between two files.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

@@ -2,6 +2,7 @@ package dev.pvcsync.cli;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.pvcsync.files.InstalledCrds;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Connection;
 import dev.pvcsync.kube.SetupException;
@@ -179,6 +180,7 @@ final class RunCommand implements Callable<Integer> {
         "Watching {} at {}",
         namespaces.isEmpty() ? "all namespaces" : String.join(", ", watched),
         connection.server());
+    InstalledCrds.check(api);
 
     if (leadership.isEmpty()) {
       controller.work();

@@ -27,11 +27,7 @@ import org.yaml.snakeyaml.Yaml;
  * installed. The schema is the CRD's own, and so are the places and messages of its rules.
  */
 final class Schemas {
-  static final JsonObject PVC_SYNC =
-      Json.object(
-          Json.objects(load("pvcsyncs.yaml"), "spec", "versions").get(0),
-          "schema",
-          "openAPIV3Schema");
+  static final JsonObject PVC_SYNC = ofCrd(Resource.PVC_SYNCS);
   private static final JsonObject PARTS = load("file-schemas.yaml");
 
   private final Document document;
@@ -220,6 +216,14 @@ final class Schemas {
     if (!holds) {
       throw document.error(at, otherwise);
     }
+  }
+
+  /** The schema of one of the CRDs that are built into the jar. */
+  static JsonObject ofCrd(Resource kind) {
+    return Json.object(
+        Json.objects(load(kind.plural() + ".yaml"), "spec", "versions").get(0),
+        "schema",
+        "openAPIV3Schema");
   }
 
   private static JsonObject load(String resource) {

@@ -122,6 +122,12 @@ public final class ApiServer {
             .build());
   }
 
+  /** The OpenAPI schemas of a resource's group and version, which any user may read. */
+  public JsonObject schemas(Resource of) {
+    HttpUrl url = server.newBuilder().addPathSegments("openapi/v3/apis/" + of.apiVersion()).build();
+    return Json.object(read(new Request.Builder().url(url).build()), "components", "schemas");
+  }
+
   public JsonObject create(Resource resource, String namespace, JsonObject object) {
     return write("POST", url(resource, namespace, ""), JSON, object);
   }

@@ -10,6 +10,7 @@ import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.nio.file.Path;
@@ -72,6 +73,9 @@ class ReleasedChartIT extends ClusterBase {
 
       assertFinished();
       assertThat(recreations()).isEqualTo(2);
+      assertThat(controller.log())
+          .containsOnlyOnce("is older than this pvc-sync")
+          .contains("CRD of PVCSync", "status.strategy", "status.lastChange", "helm show crds");
       assertThat(
               List.of(
                   "list daemonsets",
@@ -98,6 +102,10 @@ class ReleasedChartIT extends ClusterBase {
 
   /** The release may not list jobs, and its guard keeps the finalizer {@code orphan} in place. */
   private void awaitInEffect(boolean release) {
+    Waiting.until(
+        "the CRD's schema to be published",
+        () ->
+            CLUSTER.api().schemas(Resource.PVC_SYNCS).toString().contains("lastChange") != release);
     eventually(
         () ->
             assertThat(
