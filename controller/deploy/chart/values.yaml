@@ -1,4 +1,4 @@
-# No image is published. docs/install.md shows how to build one and push it to your registry.
+# controller/deploy/publish fills in the registry and the digest of the chart that it pushes.
 image:
   registry: ""
   repository: pvc-sync

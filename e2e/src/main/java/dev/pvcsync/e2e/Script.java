@@ -14,7 +14,7 @@ public final class Script {
   public static void run(Consumer<Cluster> body) {
     step("Starting a throwaway Kubernetes " + Tools.KUBERNETES_VERSION + " control plane");
     int status = 0;
-    try (Cluster cluster = new Cluster()) {
+    try (Cluster cluster = Cluster.withChart()) {
       body.accept(cluster);
     } catch (RuntimeException | AssertionError e) {
       System.err.println(

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.AfterEach;
  * invariants checked after it.
  */
 abstract class ClusterBase {
-  static final Cluster CLUSTER = new Cluster();
+  static final Cluster CLUSTER = Cluster.withChart();
   static final Invariants INVARIANTS = new Invariants(CLUSTER.api());
 
   static {

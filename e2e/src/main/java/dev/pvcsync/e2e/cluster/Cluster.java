@@ -1,6 +1,7 @@
 package dev.pvcsync.e2e.cluster;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Suppliers;
 import com.google.gson.JsonObject;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.Daemon;
@@ -15,12 +16,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/**
- * A throwaway cluster with stand-ins for nodes and storage, and the chart installed but not
- * running.
- */
+/** A throwaway cluster with stand-ins for nodes and storage. */
 public final class Cluster implements AutoCloseable {
   /** The name of the release, its namespace and its ServiceAccount. */
   public static final String RELEASE = "pvc-sync";
@@ -30,7 +29,8 @@ public final class Cluster implements AutoCloseable {
   private final Path kubeconfig;
   private final ApiServer api;
   private final StandIns standIns;
-  private final Path controllerKubeconfig;
+  private final Supplier<Path> controllerKubeconfig =
+      Suppliers.memoize(() -> kubeconfigOf(RELEASE, RELEASE));
 
   public Cluster() {
     Path memory = Path.of("/dev/shm");
@@ -47,8 +47,15 @@ public final class Cluster implements AutoCloseable {
     kubeconfig = Repo.write(folder.resolve("admin.kubeconfig"), controlPlane.kubeconfig());
     api = connect(kubeconfig).withWriteOption("fieldManager", "tests");
     standIns = new StandIns(api, controlPlane instanceof LocalControlPlane);
-    // No replica runs in the cluster: the controller is a process here, with the chart's rights.
-    helm(
+  }
+
+  /**
+   * Starts one that has the chart with no replicas: the controller is a process, with its rights.
+   */
+  public static Cluster withChart() {
+    Cluster cluster = new Cluster();
+    cluster
+        .helm(
             "install",
             RELEASE,
             Repo.chart(),
@@ -58,7 +65,7 @@ public final class Cluster implements AutoCloseable {
             "--set",
             "replicas=0")
         .run();
-    controllerKubeconfig = kubeconfigOf(RELEASE, RELEASE);
+    return cluster;
   }
 
   public static ApiServer connect(Path kubeconfig) {
@@ -85,7 +92,7 @@ public final class Cluster implements AutoCloseable {
 
   /** A kubeconfig with the rights that the chart grants, and no others. */
   public Path controllerKubeconfig() {
-    return controllerKubeconfig;
+    return controllerKubeconfig.get();
   }
 
   public Command kubectl(Object... arguments) {
