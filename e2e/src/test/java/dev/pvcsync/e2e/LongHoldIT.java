@@ -12,7 +12,10 @@ import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.faults.Admission;
 import dev.pvcsync.e2e.faults.FaultProxy;
 import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Jvm;
+import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.Json;
@@ -79,6 +82,27 @@ class LongHoldIT extends RaceBase {
 
       assertThat(awaitStalled()).contains("the policy store is down");
       assertThat(box.find(Resource.STATEFUL_SETS, "db")).isEmpty();
+    }
+
+    assertNothingIsLeftTo(old);
+  }
+
+  @Test
+  void waitShowsItsProgressOnATerminalAndGivesUpOnAHoldThatLasts() {
+    try (FaultProxy.Rule failing =
+        PROXY.on(steps::orphan, Integer.MAX_VALUE, call -> call.fail(500))) {
+      pausedAt(failing);
+
+      Command.Result result =
+          Jvm.plain()
+              .with("-Dpicocli.ansi=true", "-jar", Repo.jar(), "wait", "statefulset/db")
+              .with("--kubeconfig", CLUSTER.kubeconfig(), "-n", box.namespace())
+              .attempt();
+
+      assertThat(result.status()).as(result.both()).isEqualTo(2);
+      assertThat(result.err())
+          .containsPattern("\r\u001b\\[K\\d+s statefulset/db: ")
+          .containsPattern("\r\u001b\\[Kpvc-sync: statefulset/db: .* That has stalled");
     }
 
     assertNothingIsLeftTo(old);
