@@ -32,6 +32,9 @@ public final class ClaimPatcher {
   /** Per call, so that a large sync does not queue a small one behind it. */
   private static final int PARALLEL = 16;
 
+  /** For how long patches may compete with the garbage collector, which a hold is waiting for. */
+  private static final Duration SHARE_OF_A_HOLD = Duration.ofSeconds(1);
+
   private static final int QUICK_ATTEMPTS = 3;
   private static final Duration QUICK_PAUSE = Duration.ofMillis(50);
 
@@ -66,16 +69,18 @@ public final class ClaimPatcher {
     this.threads = threads;
   }
 
-  /** Gives up on the rest once no patch has succeeded for a while. */
+  /** Gives up on the rest once no patch has succeeded for a while, or a hold's share is used up. */
   @SuppressWarnings("FutureReturnValueIgnored") // Each comes back through the completion service.
   public Result patch(Subject source, List<ClaimPatch> patches, Pace pace) {
     Duration patience = Duration.ofSeconds(pace == Pace.HELD ? 3 : 30);
     CompletionService<Attempt> completions = new ExecutorCompletionService<>(threads);
     List<Attempt> outcomes = new ArrayList<>();
     Stopwatch sinceSuccess = Stopwatch.createStarted();
+    Stopwatch sinceStart = Stopwatch.createStarted();
     int sent = 0;
-    while (outcomes.size() < patches.size() && sinceSuccess.elapsed().compareTo(patience) < 0) {
-      while (sent < patches.size() && sent - outcomes.size() < PARALLEL) {
+    int due = patches.size();
+    while (outcomes.size() < due && sinceSuccess.elapsed().compareTo(patience) < 0) {
+      while (sent < due && sent - outcomes.size() < PARALLEL) {
         ClaimPatch next = patches.get(sent++);
         completions.submit(() -> attempt(next, pace));
       }
@@ -88,6 +93,9 @@ public final class ClaimPatcher {
                   sinceSuccess.reset().start();
                 }
               });
+      if (pace == Pace.HELD && sinceStart.elapsed().compareTo(SHARE_OF_A_HOLD) > 0) {
+        due = sent;
+      }
     }
     List<ClaimPatch> patched =
         outcomes.stream().filter(Attempt::patched).map(Attempt::patch).toList();
@@ -95,7 +103,7 @@ public final class ClaimPatcher {
       events.normal(
           source, Reasons.CLAIMS_UPDATED, "Patched %s.".formatted(ClaimPatch.describe(patched)));
     }
-    return new Result(patched, failure(outcomes, patches.size() - outcomes.size()));
+    return new Result(patched, failure(outcomes, due - outcomes.size()));
   }
 
   /** Puts an event on each patched claim. There can be thousands, so this waits for a lull. */

@@ -109,6 +109,30 @@ class LongHoldIT extends RaceBase {
   }
 
   @Test
+  void claimsThatTakeLongMakeWayForTheRecreationAndFollowIt() {
+    box.scale("db", 20);
+    box.awaitReady("db");
+    try (FaultProxy.Rule slowClaims =
+            PROXY.on(
+                call -> steps.concerns(call) && call.isWrite("PATCH", Resource.CLAIMS),
+                Integer.MAX_VALUE,
+                call -> {
+                  sleepUninterruptibly(Duration.ofMillis(1100));
+                  call.relay(call.forward());
+                });
+        FaultProxy.Rule pause = pausedAt(PROXY.pauseBefore(steps::release))) {
+      assertQuiet();
+
+      assertThat(box.changes())
+          .filteredOn(change -> change.startsWith("patch persistentvolumeclaims"))
+          .hasSizeBetween(1, 16);
+    }
+
+    assertNothingIsLeftTo(old);
+    assertEverywhere(box, "a", "b");
+  }
+
+  @Test
   void annotationsThatComeFasterThanItCanVerifyDoNotStopItAndAreKept() {
     AtomicInteger beats = new AtomicInteger();
     try (FaultProxy.Rule pause = pausedAt(PROXY.pauseAfter(steps::delete));
