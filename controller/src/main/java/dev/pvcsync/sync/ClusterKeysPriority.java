@@ -20,16 +20,17 @@ import java.util.function.Supplier;
  * No data depends on it.
  */
 final class ClusterKeysPriority {
-  private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
-
   private final Inventory inventory;
+  private final Duration longestWait;
   private final Set<SourceId> obstructed = ConcurrentHashMap.newKeySet();
   private final Monitor monitor = new Monitor();
   private int recreations;
   private final Monitor.Guard idle = monitor.newGuard(() -> recreations == 0);
 
-  ClusterKeysPriority(Inventory inventory) {
+  /** {@code longestWait} is for how long each plan gives way to recreations. */
+  ClusterKeysPriority(Inventory inventory, Duration longestWait) {
     this.inventory = inventory;
+    this.longestWait = longestWait;
   }
 
   /** Notes how a source's last pass ended. */
@@ -47,12 +48,12 @@ final class ClusterKeysPriority {
    */
   Optional<Obstacle> run(Source source, Plan plan, Supplier<Optional<Obstacle>> work) {
     if (source instanceof ClusterKeysSource) {
+      if (monitor.enterWhenUninterruptibly(idle, longestWait)) {
+        monitor.leave();
+      }
       // In this order, since that source may have finished after the plan was made.
       if (isAboutToBePatched(plan.statefulSet()) || isOutdated(plan)) {
         return Optional.of(Obstacle.LOOK_AGAIN);
-      }
-      if (monitor.enterWhenUninterruptibly(idle, LONGEST_WAIT)) {
-        monitor.leave();
       }
       return work.get();
     }

@@ -78,7 +78,7 @@ public final class Reconciler {
     this.records = new RecordReconciler(api, inventory, recreations, slots, wake);
     this.reporter = reporter;
     this.rollouts = new HeldBackRollouts(ticker);
-    this.priority = new ClusterKeysPriority(inventory);
+    this.priority = new ClusterKeysPriority(inventory, Duration.ofSeconds(1));
     this.ticker = ticker;
   }
 

@@ -1,23 +1,37 @@
 package dev.pvcsync.sync;
 
 import static dev.pvcsync.Samples.claim;
+import static dev.pvcsync.Samples.pvcSync;
 import static dev.pvcsync.Samples.statefulSet;
 import static dev.pvcsync.Samples.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.util.concurrent.Futures;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.plan.Plan;
 import dev.pvcsync.plan.Planner;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.Source;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
+@Timeout(120)
 class ClusterKeysPriorityTest {
-  @Test
-  void aPlanIsDroppedIfItsClaimWasWrittenMeanwhile() {
-    Inventory inventory = new Inventory();
+  private static final Optional<Obstacle> RAN = Optional.of(Obstacle.syncing("It ran."));
+
+  private final Inventory inventory = new Inventory();
+  private final ClusterKeysPriority priority =
+      new ClusterKeysPriority(inventory, Duration.ofHours(1));
+  private Source source;
+  private Plan plan;
+
+  @BeforeEach
+  void planALabel() {
     inventory.namespaces().put(yaml("metadata: {name: ns}"));
     inventory
         .clusterPvcSyncs()
@@ -29,17 +43,50 @@ class ClusterKeysPriorityTest {
                 """));
     StatefulSetView db = inventory.statefulSets().put(statefulSet("", "{}"));
     inventory.claims().put(claim("data-db-0", "{}"));
-    Source source = inventory.clusterKeys("ns").orElseThrow();
-    Plan plan = new Planner(inventory).plan(source, db);
-    ClusterKeysPriority priority = new ClusterKeysPriority(inventory);
-    Optional<Obstacle> ran = Optional.of(Obstacle.syncing("It ran."));
+    source = inventory.clusterKeys("ns").orElseThrow();
+    plan = new Planner(inventory).plan(source, db);
     assertThat(plan.claims().patches()).hasSize(1);
-    assertThat(priority.run(source, plan, () -> ran)).isEqualTo(ran);
+  }
 
+  @Test
+  void aPlanIsDroppedIfItsClaimWasWrittenMeanwhile() {
+    assertThat(priority.run(source, plan, () -> RAN)).isEqualTo(RAN);
+
+    labelTheClaim();
+
+    assertThat(priority.run(source, plan, () -> RAN)).contains(Obstacle.LOOK_AGAIN);
+  }
+
+  @Test
+  void aPlanIsDroppedIfItsClaimWasWrittenWhileItGaveWay() {
+    StatefulSetView other =
+        inventory.statefulSets().put(statefulSet("", "metadata: {name: other, uid: other}"));
+    Source own =
+        inventory
+            .pvcSyncs()
+            .put(pvcSync("other", "annotations: {c: d}", "spec: {statefulSets: {names: [other]}}"));
+    FutureTask<Optional<Obstacle>> result =
+        new FutureTask<>(() -> priority.run(source, plan, () -> RAN));
+
+    priority.run(
+        own,
+        new Planner(inventory).plan(own, other),
+        () -> {
+          Thread thread = new Thread(result);
+          thread.start();
+          while (!result.isDone() && thread.getState() != Thread.State.TIMED_WAITING) {
+            Thread.onSpinWait();
+          }
+          labelTheClaim();
+          return RAN;
+        });
+
+    assertThat(Futures.getUnchecked(result)).contains(Obstacle.LOOK_AGAIN);
+  }
+
+  private void labelTheClaim() {
     inventory
         .claims()
         .recordResponse(claim("data-db-0", "metadata: {resourceVersion: '2', labels: {a: b}}"));
-
-    assertThat(priority.run(source, plan, () -> ran)).contains(Obstacle.LOOK_AGAIN);
   }
 }
