@@ -254,8 +254,7 @@ public final class ApiServer {
           }
 
           // OkHttp resends a request whose answer was lost. A 409 to the second copy would make our
-          // own
-          // delete look like someone else's.
+          // own delete look like someone else's.
           @Override
           public boolean isOneShot() {
             return method.equals("DELETE");

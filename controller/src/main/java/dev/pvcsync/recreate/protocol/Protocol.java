@@ -243,10 +243,8 @@ public final class Protocol {
       case RESET_STATUS ->
           answer == Answer.UNPERMITTED ? Knowledge.STATUS_NOT_RESET : Knowledge.CALLED_OFF;
       case CREATE -> answer == Answer.IN_DOUBT ? known : Knowledge.CHANGE_REFUSED;
-      case CREATE_UNCHANGED ->
-          Knowledge
-              .NOTHING; // Coming back with the old selector ends the hold, which trying again might
-      // never do.
+      case CREATE_UNCHANGED -> Knowledge.NOTHING;
+      // Coming back with the old selector ends the hold, which trying again might never do.
       case RELABEL ->
           answer != Answer.IN_DOUBT && known == Knowledge.PATCHED
               ? Knowledge.CHANGE_REFUSED
