@@ -46,8 +46,17 @@ public record StatefulSetClient(ApiServer api, Store<StatefulSetView> store) {
     return store.refresh(api, of).map(LiveStatefulSet::new);
   }
 
+  /**
+   * The StatefulSet of this one's name, as it was at some moment since. After a status reset or a
+   * delete, the watch has as a rule delivered that.
+   */
+  Optional<LiveStatefulSet> readAfter(LiveStatefulSet known) {
+    return store.refreshAfter(api, known.meta()).map(LiveStatefulSet::new);
+  }
+
   /** The StatefulSet controller writes this field again, after any pass that it has in hand. */
   LiveStatefulSet resetStatus(LiveStatefulSet live) {
+    store.follow(live.meta());
     return seen(
         api.patchStatus(Resource.STATEFUL_SETS, live.meta(), Json.of("observedGeneration", 0)));
   }
@@ -98,6 +107,7 @@ public record StatefulSetClient(ApiServer api, Store<StatefulSetView> store) {
   }
 
   private Optional<LiveStatefulSet> delete(LiveStatefulSet held, JsonObject options) {
+    store.follow(held.meta());
     // A delete that removes the object at once answers with a Status.
     return Optional.of(api.delete(Resource.STATEFUL_SETS, held.meta(), options))
         .filter(answer -> Json.string(answer, "kind").equals(Resource.STATEFUL_SETS.kind()))

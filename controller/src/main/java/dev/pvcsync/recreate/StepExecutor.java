@@ -50,7 +50,10 @@ record StepExecutor(
     Meta name = recreation.objects().original();
     Optional<RecordView> before = recreation.objects().record();
     while (true) {
-      Optional<LiveStatefulSet> live = statefulSets.read(name);
+      Optional<LiveStatefulSet> live =
+          recreation.keepsRecord()
+              ? statefulSets.readAfter(recreation.objects().statefulSet())
+              : statefulSets.read(name);
       if (recreation.keepsRecord()
           && live.filter(
                   found ->

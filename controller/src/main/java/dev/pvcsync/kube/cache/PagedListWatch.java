@@ -41,6 +41,7 @@ final class PagedListWatch<T extends View>
   private final ApiServer api;
   private final Store.Query<T> query;
   private final ViewFactory<T> views;
+  private final FollowedObjects followed;
   private final String namespace;
   private final Duration watchTimeout;
   private final Stopwatch sinceWatch = Stopwatch.createUnstarted();
@@ -52,11 +53,13 @@ final class PagedListWatch<T extends View>
       ApiServer api,
       Store.Query<T> query,
       ViewFactory<T> views,
+      FollowedObjects followed,
       String namespace,
       Duration watchTimeout) {
     this.api = api;
     this.query = query;
     this.views = views;
+    this.followed = followed;
     this.namespace = namespace;
     this.watchTimeout = watchTimeout;
   }
@@ -166,6 +169,11 @@ final class PagedListWatch<T extends View>
             new V1Status()
                 .code((int) Json.number(object, "code"))
                 .message(Json.string(object, "message")));
+      }
+      if (type.equals("MODIFIED")) {
+        followed.changed(object);
+      } else if (type.equals("DELETED")) {
+        followed.end(Meta.of(object));
       }
       Optional<CacheEntry<T>> entry = type.equals(BOOKMARK) ? Optional.empty() : read(object);
       return new Watch.Response<>(

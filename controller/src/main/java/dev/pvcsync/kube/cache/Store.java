@@ -71,6 +71,7 @@ public final class Store<T extends View> {
   private final Cache<CacheEntry<T>> written = newCache();
   private final Set<String> freshlyWritten = expiringSet();
   private final Set<String> deletedUids = expiringSet();
+  private final FollowedObjects followed = new FollowedObjects();
 
   public Store(Query<T> query) {
     this.query = query;
@@ -84,7 +85,7 @@ public final class Store<T extends View> {
     var informer =
         new DefaultSharedIndexInformer<>(
             type,
-            new PagedListWatch<>(api, query, views, namespace, watchTimeout),
+            new PagedListWatch<>(api, query, views, followed, namespace, watchTimeout),
             0,
             observed.computeIfAbsent(namespace, unused -> newCache()),
             (unused, failure) -> {
@@ -227,11 +228,27 @@ public final class Store<T extends View> {
 
   /** Reads the object of this name from the API server, and takes note of the answer. */
   public Optional<JsonObject> refresh(ApiServer api, Meta of) {
+    followed.end(of);
     Optional<T> known = get(of.namespace(), of.name());
     Optional<JsonObject> found = api.find(query.resource(), of.namespace(), of.name());
     found.ifPresentOrElse(
         this::recordResponse, () -> known.map(View::meta).ifPresent(this::recordDeletion));
     return found;
+  }
+
+  /** Keeps what the watch delivers of an object that is about to be written, until it is read. */
+  public void follow(Meta object) {
+    followed.follow(object);
+  }
+
+  /**
+   * Like {@link #refresh}, but with no request if the object is {@link #follow followed} and the
+   * watch has delivered a later version than the one that was written.
+   */
+  public Optional<JsonObject> refreshAfter(ApiServer api, Meta written) {
+    Optional<JsonObject> later = followed.end(written);
+    later.ifPresent(this::recordResponse);
+    return later.or(() -> refresh(api, written));
   }
 
   /** Waits until the object of this name meets a condition, or the time is up. */
