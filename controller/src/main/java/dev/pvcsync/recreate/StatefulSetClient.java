@@ -46,17 +46,8 @@ public record StatefulSetClient(ApiServer api, Store<StatefulSetView> store) {
     return store.refresh(api, of).map(LiveStatefulSet::new);
   }
 
-  /**
-   * The StatefulSet of this one's name, as it was at some moment since. After a status reset or a
-   * delete, the watch has as a rule delivered that.
-   */
-  Optional<LiveStatefulSet> readAfter(LiveStatefulSet known) {
-    return store.refreshAfter(api, known.meta()).map(LiveStatefulSet::new);
-  }
-
   /** The StatefulSet controller writes this field again, after any pass that it has in hand. */
   LiveStatefulSet resetStatus(LiveStatefulSet live) {
-    store.follow(live.meta());
     return seen(
         api.patchStatus(Resource.STATEFUL_SETS, live.meta(), Json.of("observedGeneration", 0)));
   }
@@ -189,13 +180,20 @@ public record StatefulSetClient(ApiServer api, Store<StatefulSetView> store) {
         Json.tree(managers.isEmpty() ? List.of(new JsonObject()) : List.copyOf(managers.values())));
   }
 
-  /** Waits a moment for the watch to show that a StatefulSet meets a condition, or is gone. */
-  void await(LiveStatefulSet live, Predicate<StatefulSetView> done) {
+  /**
+   * Waits a moment for the watch to show that a StatefulSet meets a condition, or is gone. If
+   * {@code live} is the answer to a delete, it returns the later version that meets the condition.
+   */
+  Optional<LiveStatefulSet> await(LiveStatefulSet live, Predicate<StatefulSetView> done) {
     Meta meta = live.meta();
     Duration wait = SHORTEST_WAIT.plus(WAIT_PER_POD.multipliedBy(live.replicas()));
     Predicate<StatefulSetView> open =
         view -> view.meta().uid().equals(meta.uid()) && !done.test(view);
     store.await(meta, found -> found.filter(open).isEmpty(), Comparators.min(wait, LONGEST_WAIT));
+    return store
+        .watchedAfter(meta)
+        .map(LiveStatefulSet::new)
+        .filter(later -> done.test(later.view()));
   }
 
   private LiveStatefulSet patchMetadata(Meta meta, String field, JsonElement value) {

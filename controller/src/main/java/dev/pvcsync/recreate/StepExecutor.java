@@ -50,10 +50,7 @@ record StepExecutor(
     Meta name = recreation.objects().original();
     Optional<RecordView> before = recreation.objects().record();
     while (true) {
-      Optional<LiveStatefulSet> live =
-          recreation.keepsRecord()
-              ? statefulSets.readAfter(recreation.objects().statefulSet())
-              : statefulSets.read(name);
+      Optional<LiveStatefulSet> live = statefulSets.read(name);
       if (recreation.keepsRecord()
           && live.filter(
                   found ->
@@ -80,8 +77,11 @@ record StepExecutor(
   /** Throws a failure that opens no other way on. */
   void take(Step step, Recreation recreation) {
     if (step instanceof Step.Await what) {
-      await(what, recreation.objects().statefulSet());
+      Optional<LiveStatefulSet> watched = await(what, recreation.objects().statefulSet());
       recreation.awaited(what);
+      if (watched.isPresent() && recreation.keepsRecord()) {
+        recreation.observed(recreation.objects().withLive(watched));
+      }
     } else if (step instanceof Step.Write write) {
       try {
         recreation.wrote(write, write(write, recreation));
@@ -111,8 +111,8 @@ record StepExecutor(
   }
 
   /** Returns once the watch shows what is awaited, or after a moment. */
-  private void await(Step.Await what, LiveStatefulSet live) {
-    statefulSets.await(
+  private Optional<LiveStatefulSet> await(Step.Await what, LiveStatefulSet live) {
+    return statefulSets.await(
         live,
         view ->
             switch (what) {

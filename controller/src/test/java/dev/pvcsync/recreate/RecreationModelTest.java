@@ -33,8 +33,8 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * lost, delayed or sent twice; a lost answer; a refused create; the start of a second pvc-sync; or
  * one act of the {@link User}. Slow passes, stale caches and stale observations are no faults, and
  * have no bound. The guard only takes acts away from the user, so the runs that have it are among
- * those explored. So are those in which the watch delivers the StatefulSet after a write, since
- * that is an observation made at some moment after the write and acted on late.
+ * those explored. So are those in which the watch delivers the StatefulSet after a delete, since
+ * that is an observation made at some moment after the delete and acted on late.
  *
  * <p><b>Assumed:</b> one controller manager writes at a time; the collector checks and deletes a
  * dependent in one step; and where there is no barrier, a full quiet period outlasts a late pass.

@@ -242,13 +242,13 @@ public final class Store<T extends View> {
   }
 
   /**
-   * Like {@link #refresh}, but with no request if the object is {@link #follow followed} and the
-   * watch has delivered a later version than the one that was written.
+   * Stops {@link #follow following} an object, and returns the watch's latest version of it if that
+   * is later than the one that was written.
    */
-  public Optional<JsonObject> refreshAfter(ApiServer api, Meta written) {
+  public Optional<JsonObject> watchedAfter(Meta written) {
     Optional<JsonObject> later = followed.end(written);
     later.ifPresent(this::recordResponse);
-    return later.or(() -> refresh(api, written));
+    return later;
   }
 
   /** Waits until the object of this name meets a condition, or the time is up. */
