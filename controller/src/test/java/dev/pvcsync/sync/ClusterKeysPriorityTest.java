@@ -4,6 +4,7 @@ import static dev.pvcsync.Samples.claim;
 import static dev.pvcsync.Samples.pvcSync;
 import static dev.pvcsync.Samples.statefulSet;
 import static dev.pvcsync.Samples.yaml;
+import static dev.pvcsync.Threads.runUntilWaiting;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Futures;
@@ -15,7 +16,8 @@ import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.Source;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -65,23 +67,18 @@ class ClusterKeysPriorityTest {
         inventory
             .pvcSyncs()
             .put(pvcSync("other", "annotations: {c: d}", "spec: {statefulSets: {names: [other]}}"));
-    FutureTask<Optional<Obstacle>> result =
-        new FutureTask<>(() -> priority.run(source, plan, () -> RAN));
+    AtomicReference<Future<Optional<Obstacle>>> result = new AtomicReference<>();
 
     priority.run(
         own,
         new Planner(inventory).plan(own, other),
         () -> {
-          Thread thread = new Thread(result);
-          thread.start();
-          while (!result.isDone() && thread.getState() != Thread.State.TIMED_WAITING) {
-            Thread.onSpinWait();
-          }
+          result.set(runUntilWaiting(() -> priority.run(source, plan, () -> RAN)));
           labelTheClaim();
           return RAN;
         });
 
-    assertThat(Futures.getUnchecked(result)).contains(Obstacle.LOOK_AGAIN);
+    assertThat(Futures.getUnchecked(result.get())).contains(Obstacle.LOOK_AGAIN);
   }
 
   private void labelTheClaim() {

@@ -3,6 +3,7 @@ package dev.pvcsync.webhook;
 import static dev.pvcsync.Samples.merge;
 import static dev.pvcsync.Samples.statefulSet;
 import static dev.pvcsync.Samples.yaml;
+import static dev.pvcsync.Threads.runUntilWaiting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +13,7 @@ import dev.pvcsync.kube.Json;
 import dev.pvcsync.source.Inventory;
 import java.time.Duration;
 import java.util.Base64;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -47,13 +48,7 @@ class ClaimCreateAdmissionTest {
     if (seenBefore) {
       inventory.statefulSets().put(live);
     }
-    FutureTask<JsonObject> response =
-        new FutureTask<>(() -> review(CONTROLLER, "data-db-2", FOR_EVER));
-    Thread thread = new Thread(response);
-    thread.start();
-    while (!response.isDone() && thread.getState() != Thread.State.TIMED_WAITING) {
-      Thread.onSpinWait();
-    }
+    Future<JsonObject> response = runUntilWaiting(() -> review(CONTROLLER, "data-db-2", FOR_EVER));
 
     inventory.statefulSets().put(scaledUpWithAnotherClass());
 
