@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** etcd, kube-apiserver and kube-controller-manager as processes on loopback. */
 public final class LocalControlPlane implements ControlPlane {
   private static final String CONTROLLERS =
-      "statefulset,garbagecollector,persistentvolume-binder,pvc-protection,pv-protection,namespace,serviceaccount,resourcequota,clusterrole-aggregation";
+      "statefulset,garbagecollector,persistentvolume-binder,pvc-protection,pv-protection,namespace,serviceaccount,resourcequota,clusterrole-aggregation,disruption";
 
   private final Path folder;
   private final int port = Daemon.freePort();
