@@ -1,0 +1,132 @@
+# As release 0.3.0 stored it, read back from the API server. Never edit this.
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  annotations:
+    pvcsync.dev/allow: all
+    pvcsync.dev/requested-templates: '{"data":{"annotations":{"a":"b"},"labels":{"tier":"gold"}}}'
+  creationTimestamp: "2026-12-30T01:47:46Z"
+  generation: 1
+  labels:
+    app: db
+    pvcsync.dev/pending: WaitingForSlot
+  managedFields:
+  - apiVersion: apps/v1
+    fieldsType: FieldsV1
+    fieldsV1:
+      f:metadata:
+        f:annotations:
+          f:pvcsync.dev/allow: {}
+          f:pvcsync.dev/requested-templates: {}
+        f:labels:
+          f:app: {}
+      f:spec:
+        f:persistentVolumeClaimRetentionPolicy:
+          f:whenDeleted: {}
+          f:whenScaled: {}
+        f:podManagementPolicy: {}
+        f:replicas: {}
+        f:selector: {}
+        f:serviceName: {}
+        f:template:
+          f:metadata:
+            f:labels:
+              f:app: {}
+          f:spec:
+            f:containers:
+              k:{"name":"main"}:
+                .: {}
+                f:image: {}
+                f:name: {}
+            f:schedulerName: {}
+        f:volumeClaimTemplates: {}
+    manager: kubectl
+    operation: Apply
+    time: "2026-12-30T01:47:59Z"
+  - apiVersion: apps/v1
+    fieldsType: FieldsV1
+    fieldsV1:
+      f:status:
+        f:availableReplicas: {}
+        f:collisionCount: {}
+        f:currentReplicas: {}
+        f:currentRevision: {}
+        f:observedGeneration: {}
+        f:readyReplicas: {}
+        f:replicas: {}
+        f:updateRevision: {}
+        f:updatedReplicas: {}
+    manager: kube-controller-manager
+    operation: Update
+    subresource: status
+    time: "2026-12-30T01:47:47Z"
+  - apiVersion: apps/v1
+    fieldsType: FieldsV1
+    fieldsV1:
+      f:metadata:
+        f:labels:
+          f:pvcsync.dev/pending: {}
+    manager: pvc-sync-report
+    operation: Update
+    time: "2026-12-30T01:48:00Z"
+  name: db
+  namespace: keys
+  resourceVersion: "806"
+  uid: 112eb959-d995-442b-a777-a9c29a7ae307
+spec:
+  persistentVolumeClaimRetentionPolicy:
+    whenDeleted: Delete
+    whenScaled: Delete
+  podManagementPolicy: Parallel
+  replicas: 2
+  revisionHistoryLimit: 10
+  selector:
+    matchLabels:
+      app: db
+  serviceName: db
+  template:
+    metadata:
+      labels:
+        app: db
+    spec:
+      containers:
+      - image: database:1
+        imagePullPolicy: IfNotPresent
+        name: main
+        resources: {}
+        terminationMessagePath: /dev/termination-log
+        terminationMessagePolicy: File
+      dnsPolicy: ClusterFirst
+      restartPolicy: Always
+      schedulerName: stand-in
+      securityContext: {}
+      terminationGracePeriodSeconds: 30
+  updateStrategy:
+    rollingUpdate:
+      partition: 0
+    type: RollingUpdate
+  volumeClaimTemplates:
+  - apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata:
+      name: data
+    spec:
+      accessModes:
+      - ReadWriteOnce
+      resources:
+        requests:
+          storage: 1Gi
+      storageClassName: standard
+      volumeMode: Filesystem
+    status:
+      phase: Pending
+status:
+  availableReplicas: 2
+  collisionCount: 0
+  currentReplicas: 2
+  currentRevision: db-85788f847
+  observedGeneration: 1
+  readyReplicas: 2
+  replicas: 2
+  updateRevision: db-85788f847
+  updatedReplicas: 2
