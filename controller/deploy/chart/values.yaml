@@ -25,7 +25,7 @@ druid:
 
 # The admission policy that protects a StatefulSet while it is being recreated.
 guard:
-  enabled: auto # true, false, or auto: where the cluster serves ValidatingAdmissionPolicy.
+  enabled: true
   exemptUsers: [] # More users who may override it and write records.
 
 # Lets pvc-sync give pods and revisions the labels that a new selector needs. The guard must be on,
@@ -50,6 +50,9 @@ webhook:
 rbac:
   # Adds PVCSync to the standard view and edit roles.
   aggregate: auto # true, false, or auto: unless `namespaces` is set, since it needs ClusterRoles.
+  # With `namespaces` and no webhook, adds the one ClusterRole that lists PersistentVolumes. Without
+  # it claims still grow, but templates keep their size, since a restored volume could be missed.
+  readVolumes: false
 
 serviceAccount:
   annotations: {}

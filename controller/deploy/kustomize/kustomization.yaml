@@ -6,7 +6,6 @@ resources:
   - ../../../crds
   - namespace.yaml
   - pvc-sync.yaml
-  - guard.yaml # Needs Kubernetes 1.30 or later.
 images:
   - name: pvc-sync
     newName: pvc-sync # Where you pushed the image.

@@ -37,6 +37,16 @@ metadata:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: pvc-sync-budgets
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+rules:
+  - {apiGroups: [policy], resources: [poddisruptionbudgets/status], verbs: [patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: pvc-sync
   labels:
     app.kubernetes.io/name: "pvc-sync"
@@ -48,6 +58,7 @@ rules:
   - {apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [apps], resources: [statefulsets/status], verbs: [patch]}
   - {apiGroups: [apps], resources: [controllerrevisions, daemonsets, replicasets], verbs: [list]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list]}
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, patch]}
   - {apiGroups: [""], resources: [pods, replicationcontrollers, resourcequotas], verbs: [list]}
@@ -55,6 +66,17 @@ rules:
   - {apiGroups: [""], resources: [resourcequotas], verbs: [watch]}
   - {apiGroups: [druid.apache.org], resources: [druids], verbs: [get, list, watch]}
   - {apiGroups: [druid.apache.org], resources: [druids/finalizers], verbs: [update]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: pvc-sync-dry-run
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [create, patch]}
+  - {apiGroups: [apps], resources: [controllerrevisions], verbs: [patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -74,6 +96,16 @@ rules:
     resources: [mutatingwebhookconfigurations]
     resourceNames: [pvc-sync-webhook]
     verbs: [get, list, watch, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: pvc-sync-volumes
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+rules:
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -100,6 +132,22 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
+  name: pvc-sync-budgets
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: pvc-sync-budgets
+subjects:
+  - kind: ServiceAccount
+    name: pvc-sync
+    namespace: "pvc-sync"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
   name: pvc-sync
   labels:
     app.kubernetes.io/name: "pvc-sync"
@@ -116,6 +164,22 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
+  name: pvc-sync-dry-run
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: pvc-sync-dry-run
+subjects:
+  - kind: ServiceAccount
+    name: pvc-sync
+    namespace: "pvc-sync"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
   name: pvc-sync-cluster
   labels:
     app.kubernetes.io/name: "pvc-sync"
@@ -124,6 +188,22 @@ roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: pvc-sync-cluster
+subjects:
+  - kind: ServiceAccount
+    name: pvc-sync
+    namespace: "pvc-sync"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: pvc-sync-volumes
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: pvc-sync-volumes
 subjects:
   - kind: ServiceAccount
     name: pvc-sync
@@ -280,56 +360,6 @@ metadata:
   annotations:
     admissions.enforcer/disabled: "true"
 webhooks:
-  - name: by-statefulset.pvcsync.dev
-    admissionReviewVersions: [v1]
-    sideEffects: None
-    clientConfig:
-      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
-    failurePolicy: Ignore
-    timeoutSeconds: 5
-    rules:
-      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
-    matchConditions:
-      - name: not-pvc-sync
-        expression: request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync'
-      - name: concerns-fixed-fields
-        expression: >-
-          object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
-          object.spec.?selector != oldObject.spec.?selector ||
-          object.spec.?serviceName != oldObject.spec.?serviceName ||
-          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy ||
-          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations)
-    objectSelector:
-      matchLabels: {pvcsync.dev/enabled: "true"}
-  - name: by-namespace.pvcsync.dev
-    admissionReviewVersions: [v1]
-    sideEffects: None
-    clientConfig:
-      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
-    failurePolicy: Ignore
-    timeoutSeconds: 5
-    rules:
-      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
-    matchConditions:
-      - name: not-pvc-sync
-        expression: request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync'
-      - name: concerns-fixed-fields
-        expression: >-
-          object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
-          object.spec.?selector != oldObject.spec.?selector ||
-          object.spec.?serviceName != oldObject.spec.?serviceName ||
-          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy ||
-          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations)
-      - name: not-by-statefulset
-        expression: >-
-          !has(object.metadata.labels) || !('pvcsync.dev/enabled' in object.metadata.labels) ||
-          object.metadata.labels['pvcsync.dev/enabled'] != 'true'
-    objectSelector:
-      matchExpressions:
-        - {key: pvcsync.dev/enabled, operator: NotIn, values: ["true", "false"]}
-    namespaceSelector:
-      matchExpressions:
-        - {key: pvcsync.dev/enabled, operator: In, values: ["true"]}
   - name: hold.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -340,16 +370,94 @@ webhooks:
     rules:
       - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
     matchConditions:
-      - name: held
-        expression: has(oldObject.metadata.finalizers) && 'pvcsync.dev/hold' in oldObject.metadata.finalizers
-      - name: edits-the-rest-of-the-spec
+      - name: not-pvc-sync
         expression: >-
-          object.spec != oldObject.spec && !(
-          object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
+          request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
+          request.?options.?fieldManager.orValue('') != 'pvc-sync'
+      - name: edits-no-fixed-field
+        expression: >-
+          !(object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
           object.spec.?selector != oldObject.spec.?selector ||
           object.spec.?serviceName != oldObject.spec.?serviceName ||
-          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy ||
-          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations))
+          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy)
+      - name: removes-a-request-or-meets-a-hold
+        expression: >-
+          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations) ? !(has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations) :
+          object.spec != oldObject.spec && 'pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([])
+  - name: retry-when-pvc-sync-is-running.by-statefulset.pvcsync.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    clientConfig:
+      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    failurePolicy: Fail
+    timeoutSeconds: 5
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+    matchConditions:
+      - name: not-pvc-sync
+        expression: >-
+          request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
+          request.?options.?fieldManager.orValue('') != 'pvc-sync'
+      - name: edits-a-fixed-field-or-meets-a-request
+        expression: >-
+          (object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
+          object.spec.?selector != oldObject.spec.?selector ||
+          object.spec.?serviceName != oldObject.spec.?serviceName ||
+          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy) ||
+          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations) && (has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations) &&
+          !(object.metadata.?labels == oldObject.metadata.?labels &&
+          object.metadata.?annotations == oldObject.metadata.?annotations &&
+          size(object.spec) == size(oldObject.spec) &&
+          object.spec.all(field, field == 'replicas' || object.spec[?field] == oldObject.spec[?field]) &&
+          (object.spec.replicas != oldObject.spec.replicas ||
+          object.metadata.?finalizers != oldObject.metadata.?finalizers ||
+          object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences) &&
+          !request.?options.?fieldManager.orValue('').contains('helm') &&
+          !object.metadata.?managedFields.orValue([]).exists(entry,
+          entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue('')))
+    objectSelector:
+      matchLabels: {pvcsync.dev/enabled: "true"}
+  - name: retry-when-pvc-sync-is-running.by-namespace.pvcsync.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    clientConfig:
+      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    failurePolicy: Fail
+    timeoutSeconds: 5
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+    matchConditions:
+      - name: not-pvc-sync
+        expression: >-
+          request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
+          request.?options.?fieldManager.orValue('') != 'pvc-sync'
+      - name: edits-a-fixed-field-or-meets-a-request
+        expression: >-
+          (object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
+          object.spec.?selector != oldObject.spec.?selector ||
+          object.spec.?serviceName != oldObject.spec.?serviceName ||
+          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy) ||
+          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations) && (has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations) &&
+          !(object.metadata.?labels == oldObject.metadata.?labels &&
+          object.metadata.?annotations == oldObject.metadata.?annotations &&
+          size(object.spec) == size(oldObject.spec) &&
+          object.spec.all(field, field == 'replicas' || object.spec[?field] == oldObject.spec[?field]) &&
+          (object.spec.replicas != oldObject.spec.replicas ||
+          object.metadata.?finalizers != oldObject.metadata.?finalizers ||
+          object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences) &&
+          !request.?options.?fieldManager.orValue('').contains('helm') &&
+          !object.metadata.?managedFields.orValue([]).exists(entry,
+          entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue('')))
+      - name: not-by-statefulset
+        expression: >-
+          !has(object.metadata.labels) || !('pvcsync.dev/enabled' in object.metadata.labels) ||
+          object.metadata.labels['pvcsync.dev/enabled'] != 'true'
+    objectSelector:
+      matchExpressions:
+        - {key: pvcsync.dev/enabled, operator: NotIn, values: ["true", "false"]}
+    namespaceSelector:
+      matchExpressions:
+        - {key: pvcsync.dev/enabled, operator: In, values: ["true"]}
   - name: recreation.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -390,3 +498,171 @@ webhooks:
     matchConditions:
       - name: named-like-a-statefulsets
         expression: request.name.matches('-.*-[0-9]+$')
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: pvc-sync-hold
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE, DELETE]}
+  matchConditions:
+    - name: held
+      expression: >-
+        has(oldObject.metadata.finalizers) && 'pvcsync.dev/hold' in oldObject.metadata.finalizers
+    - name: not-pvc-sync
+      expression: >-
+        !(request.userInfo.username in ["system:serviceaccount:pvc-sync:pvc-sync"])
+    - name: not-kubernetes
+      expression: >-
+        !(request.userInfo.username in [
+        'system:kube-controller-manager',
+        'system:serviceaccount:kube-system:generic-garbage-collector',
+        'system:serviceaccount:kube-system:namespace-controller',
+        'system:serviceaccount:kube-system:statefulset-controller'])
+  validations:
+    # The garbage collector has to drop `orphan` and `foregroundDeletion`, and goes by other names
+    # in some clusters. So anyone may: while the hold stays, nothing is collected.
+    - expression: >-
+        request.operation == 'UPDATE' &&
+        object.spec.template == oldObject.spec.template &&
+        has(object.metadata.finalizers) && 'pvcsync.dev/hold' in object.metadata.finalizers
+      reason: Forbidden
+      message: >-
+        pvc-sync is recreating this StatefulSet, and until it has, deleting it, dropping its finalizers
+        or editing its pod template could lose data. Retry in a few seconds.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: pvc-sync-records
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [pvcsync.dev], apiVersions: ["*"], resources: [statefulsetrecreations], operations: [CREATE, UPDATE]}
+  validations:
+    # The garbage collector updates a record that is deleted in the foreground.
+    - expression: >-
+        request.userInfo.username in ["system:serviceaccount:pvc-sync:pvc-sync"] ||
+        (request.operation == 'UPDATE' && has(oldObject.metadata.deletionTimestamp) &&
+        object.spec == oldObject.spec && object.status == oldObject.status)
+      reason: Forbidden
+      message: Only pvc-sync may write a StatefulSetRecreation, since it creates the StatefulSet that one holds.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: pvc-sync-dry-run
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}
+      - {apiGroups: [apps], apiVersions: [v1], resources: [controllerrevisions], operations: [UPDATE]}
+  matchConditions:
+    - name: pvc-sync
+      expression: request.userInfo.username == "system:serviceaccount:pvc-sync:pvc-sync"
+    # Its answer has to show whatever admission would change, labels included.
+    - name: no-dry-run-of-orphaning
+      expression: >-
+        !(request.?dryRun.orValue(false) && request.?options.?fieldManager.orValue('') == 'pvc-sync-orphaning')
+  validations:
+    - expression: request.operation == 'UPDATE'
+      reason: Forbidden
+      message: pvc-sync may create pods only as a dry run.
+    # A dry run of relabelling has to fail where relabelling would.
+    - expression: has(request.dryRun) && request.dryRun && object.metadata.?labels == oldObject.metadata.?labels
+      reason: Forbidden
+      message: pvc-sync may patch pods and revisions only as a dry run. To let it relabel them, set the chart value relabelPods.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: pvc-sync-budgets
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [policy], apiVersions: [v1], resources: [poddisruptionbudgets/status], operations: [UPDATE]}
+  variables:
+    - name: byPvcSync
+      expression: request.userInfo.username == "system:serviceaccount:pvc-sync:pvc-sync"
+    - name: conditions
+      expression: object.status.?conditions.orValue([]).map(each, each.type).filter(name, name.startsWith('pvcsync.dev/'))
+  validations:
+    # The disruption controller answers a refusal by allowing no disruption, so evictions get 429.
+    - expression: >-
+        (object.status.disruptionsAllowed == 0 || variables.conditions.all(name, name == 'pvcsync.dev/Recounting')) &&
+        (object.status.expectedPods >= oldObject.status.expectedPods || size(variables.conditions) == 0 || variables.byPvcSync)
+      reason: Forbidden
+      message: >-
+        pvc-sync is recreating a StatefulSet that this budget covers, whose pods the budget miscounts
+        meanwhile. It opens again by itself afterwards.
+    - expression: >-
+        !variables.byPvcSync || (
+        object.status.disruptionsAllowed in [0, int(oldObject.status.disruptionsAllowed)] &&
+        object.status.?observedGeneration.orValue(0) in [0, int(oldObject.status.?observedGeneration.orValue(0))] &&
+        object.status.currentHealthy == oldObject.status.currentHealthy &&
+        object.status.desiredHealthy == oldObject.status.desiredHealthy &&
+        object.status.?disruptedPods == oldObject.status.?disruptedPods)
+      reason: Forbidden
+      message: pvc-sync may only close a budget, and leave it to the disruption controller to open it.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: pvc-sync-hold
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  policyName: pvc-sync-hold
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: pvc-sync-records
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  policyName: pvc-sync-records
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: pvc-sync-dry-run
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  policyName: pvc-sync-dry-run
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: pvc-sync-budgets
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  policyName: pvc-sync-budgets
+  validationActions: [Deny]

@@ -1,10 +1,8 @@
-{{- define "pvc-sync.rules.dry-run" }}
-- {apiGroups: [""], resources: [pods], verbs: [patch]}
-- {apiGroups: [apps], resources: [controllerrevisions], verbs: [patch]}
+{{- define "pvc-sync.rules.budgets" }}
+- {apiGroups: [policy], resources: [poddisruptionbudgets/status], verbs: [patch]}
 {{- end }}
 
-{{- $served := or (.Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/ValidatingAdmissionPolicy") (semverCompare ">=1.30-0" .Capabilities.KubeVersion.Version) }}
-{{- if include "pvc-sync.on" (list .Values.guard.enabled $served) }}
+{{- if include "pvc-sync.on" (list .Values.guard.enabled true) }}
 {{- $name := include "pvc-sync.fullname" . }}
 {{- $account := printf "system:serviceaccount:%s:%s" .Release.Namespace $name }}
 {{- $own := prepend .Values.guard.exemptUsers $account }}
@@ -66,12 +64,19 @@ spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules:
-      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}
       - {apiGroups: [apps], apiVersions: [v1], resources: [controllerrevisions], operations: [UPDATE]}
   matchConditions:
     - name: pvc-sync
       expression: request.userInfo.username == {{ toJson $account }}
+    # Its answer has to show whatever admission would change, labels included.
+    - name: no-dry-run-of-orphaning
+      expression: >-
+        !(request.?dryRun.orValue(false) && request.?options.?fieldManager.orValue('') == 'pvc-sync-orphaning')
   validations:
+    - expression: request.operation == 'UPDATE'
+      reason: Forbidden
+      message: pvc-sync may create pods only as a dry run.
     {{- if .Values.relabelPods }}
     # A dry run of relabelling comes before the orphaning, and is held to all the rest.
     - expression: >-
@@ -90,11 +95,43 @@ spec:
       reason: Forbidden
       message: pvc-sync may patch pods and revisions only as a dry run. To let it relabel them, set the chart value relabelPods.
     {{- end }}
-{{- /* RBAC cannot tell a dry run from a write, so this right comes and goes with the policy above. */}}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+{{ include "pvc-sync.metadata" (list . "-budgets" "") }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [policy], apiVersions: [v1], resources: [poddisruptionbudgets/status], operations: [UPDATE]}
+  variables:
+    - name: byPvcSync
+      expression: request.userInfo.username == {{ toJson $account }}
+    - name: conditions
+      expression: object.status.?conditions.orValue([]).map(each, each.type).filter(name, name.startsWith('pvcsync.dev/'))
+  validations:
+    # The disruption controller answers a refusal by allowing no disruption, so evictions get 429.
+    - expression: >-
+        (object.status.disruptionsAllowed == 0 || variables.conditions.all(name, name == 'pvcsync.dev/Recounting')) &&
+        (object.status.expectedPods >= oldObject.status.expectedPods || size(variables.conditions) == 0 || variables.byPvcSync)
+      reason: Forbidden
+      message: >-
+        pvc-sync is recreating a StatefulSet that this budget covers, whose pods the budget miscounts
+        meanwhile. It opens again by itself afterwards.
+    - expression: >-
+        !variables.byPvcSync || (
+        object.status.disruptionsAllowed in [0, int(oldObject.status.disruptionsAllowed)] &&
+        object.status.?observedGeneration.orValue(0) in [0, int(oldObject.status.?observedGeneration.orValue(0))] &&
+        object.status.currentHealthy == oldObject.status.currentHealthy &&
+        object.status.desiredHealthy == oldObject.status.desiredHealthy &&
+        object.status.?disruptedPods == oldObject.status.?disruptedPods)
+      reason: Forbidden
+      message: pvc-sync may only close a budget, and leave it to the disruption controller to open it.
+{{- /* Without the policy above, this right would keep no budget closed and could open any. */}}
 {{- range .Values.namespaces | default (list "") }}
-{{- include "pvc-sync.grant" (list $ "-dry-run" . (include "pvc-sync.rules.dry-run" $)) }}
+{{- include "pvc-sync.grant" (list $ "-budgets" . (include "pvc-sync.rules.budgets" $)) }}
 {{- end }}
-{{- range list "-hold" "-records" "-dry-run" }}
+{{- range list "-hold" "-records" "-dry-run" "-budgets" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -110,5 +147,5 @@ spec:
   {{- end }}
 {{- end }}
 {{- else if .Values.relabelPods }}
-{{- fail "relabelPods needs the guard, which limits that right to labels. Enable the guard, on Kubernetes 1.30 or later." }}
+{{- fail "relabelPods needs the guard, which limits that right to labels. Enable the guard." }}
 {{- end }}

@@ -7,6 +7,7 @@
 - {apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [apps], resources: [statefulsets/status], verbs: [patch]}
 - {apiGroups: [apps], resources: [controllerrevisions, daemonsets, replicasets], verbs: [list]}
+- {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
 - {apiGroups: [batch], resources: [jobs], verbs: [list]}
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, patch]}
 - {apiGroups: [""], resources: [pods, replicationcontrollers, resourcequotas], verbs: [list]}
@@ -21,6 +22,16 @@
 - {apiGroups: [druid.apache.org], resources: [druids], verbs: [get, list, watch]}
 - {apiGroups: [druid.apache.org], resources: [druids/finalizers], verbs: [update]}
 {{- end }}
+{{- end }}
+
+{{- /* RBAC cannot tell a dry run from a write. The guard can. */}}
+{{- define "pvc-sync.rules.dry-run" }}
+- {apiGroups: [""], resources: [pods], verbs: [create, patch]}
+- {apiGroups: [apps], resources: [controllerrevisions], verbs: [patch]}
+{{- end }}
+
+{{- define "pvc-sync.rules.volumes" }}
+- {apiGroups: [""], resources: [persistentvolumes], verbs: [list, watch]}
 {{- end }}
 
 {{- define "pvc-sync.rules.cluster" }}
@@ -59,9 +70,14 @@ kind: ServiceAccount
   {{- end }}
 {{- range .Values.namespaces | default (list "") }}
 {{- include "pvc-sync.grant" (list $ "" . (include "pvc-sync.rules.watched" $)) }}
+{{- include "pvc-sync.grant" (list $ "-dry-run" . (include "pvc-sync.rules.dry-run" $)) }}
 {{- end }}
-{{- if or (empty .Values.namespaces) (include "pvc-sync.webhook" .) }}
+{{- $clusterWide := or (empty .Values.namespaces) (include "pvc-sync.webhook" .) }}
+{{- if $clusterWide }}
 {{- include "pvc-sync.grant" (list . "-cluster" "" (include "pvc-sync.rules.cluster" .)) }}
+{{- end }}
+{{- if or $clusterWide .Values.rbac.readVolumes }}
+{{- include "pvc-sync.grant" (list . "-volumes" "" (include "pvc-sync.rules.volumes" .)) }}
 {{- end }}
 {{- include "pvc-sync.grant" (list . "-own" .Release.Namespace (include "pvc-sync.rules.own" .)) }}
 {{- if include "pvc-sync.on" (list .Values.rbac.aggregate (empty .Values.namespaces)) }}

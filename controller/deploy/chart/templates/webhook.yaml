@@ -5,13 +5,38 @@
         {{ . }}
     {{- end }}
 {{- end }}
-{{- /* Whether an update edits a fixed field, or meets a request. */}}
-{{- define "pvc-sync.concerns" -}}
-object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
+{{- define "pvc-sync.editsFixedField" -}}
+(object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
 object.spec.?selector != oldObject.spec.?selector ||
 object.spec.?serviceName != oldObject.spec.?serviceName ||
-object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy ||
-(has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations)
+object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy)
+{{- end }}
+{{- /* Takes "object" or "oldObject". */}}
+{{- define "pvc-sync.hasRequest" -}}
+(has({{ . }}.metadata.annotations) && 'pvcsync.dev/requested-templates' in {{ . }}.metadata.annotations)
+{{- end }}
+{{- /*
+Whether an update only scales, or only changes finalizers or owners as the garbage collector does.
+A manifest that does so also takes a request back, by not asking for it, so those do not count.
+*/}}
+{{- define "pvc-sync.saysNothingOfRequest" -}}
+(object.metadata.?labels == oldObject.metadata.?labels &&
+object.metadata.?annotations == oldObject.metadata.?annotations &&
+size(object.spec) == size(oldObject.spec) &&
+object.spec.all(field, field == 'replicas' || object.spec[?field] == oldObject.spec[?field]) &&
+(object.spec.replicas != oldObject.spec.replicas ||
+object.metadata.?finalizers != oldObject.metadata.?finalizers ||
+object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences) &&
+!request.?options.?fieldManager.orValue('').contains('helm') &&
+!object.metadata.?managedFields.orValue([]).exists(entry,
+entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue('')))
+{{- end }}
+{{- /* A recreation must not wait on the webhook of a replica that has just died, nor `plan` on any. */}}
+{{- define "pvc-sync.byOthers" -}}
+- name: not-pvc-sync
+  expression: >-
+    request.userInfo.username != 'system:serviceaccount:{{ .Release.Namespace }}:{{ include "pvc-sync.fullname" . }}' &&
+    request.?options.?fieldManager.orValue('') != 'pvc-sync'
 {{- end }}
 {{- define "pvc-sync.call" -}}
 admissionReviewVersions: [v1]
@@ -47,22 +72,42 @@ kind: MutatingWebhookConfiguration
   annotations:
     {{- merge (dict) (.Values.webhook.annotations | default dict) (dict "admissions.enforcer/disabled" "true") | toYaml | nindent 4 }}
 webhooks:
-  {{- /* Selectors can only be ANDed, so each way to opt in has a webhook of its own. */}}
-  {{- range list "statefulset" "namespace" }}
-  - name: by-{{ . }}.pvcsync.dev
-    {{- include "pvc-sync.call" $ | nindent 4 }}
+  {{- /* Updates that work without pvc-sync: those of a held StatefulSet, which are to wait, and the removal of a request. */}}
+  - name: hold.pvcsync.dev
+    {{- include "pvc-sync.call" . | nindent 4 }}
     failurePolicy: Ignore
+    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+    matchConditions:
+      {{- include "pvc-sync.byOthers" . | nindent 6 }}
+      - name: edits-no-fixed-field
+        expression: >-
+          {{- printf "!%s" (include "pvc-sync.editsFixedField" .) | nindent 10 }}
+      - name: removes-a-request-or-meets-a-hold
+        expression: >-
+          {{ include "pvc-sync.hasRequest" "oldObject" }} ? !{{ include "pvc-sync.hasRequest" "object" }} :
+          object.spec != oldObject.spec && 'pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([])
+    {{- include "pvc-sync.everywhere" . }}
+  {{- /*
+  Selectors can only be ANDed, so each way to opt in has a webhook of its own. If these were skipped,
+  Kubernetes would answer 422, for which some tools delete the StatefulSet. The API server's error
+  has nothing of ours but their name, which is why that gives the remedy.
+  */}}
+  {{- range list "statefulset" "namespace" }}
+  - name: retry-when-pvc-sync-is-running.by-{{ . }}.pvcsync.dev
+    {{- include "pvc-sync.call" $ | nindent 4 }}
+    failurePolicy: Fail
     timeoutSeconds: {{ $.Values.webhook.timeoutSeconds }}
     rules:
       - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
-    {{- /* A recreation must not wait on the webhook of a replica that has just died. */}}
     matchConditions:
-      - name: not-pvc-sync
-        expression: request.userInfo.username != 'system:serviceaccount:{{ $.Release.Namespace }}:{{ $name }}'
-      {{- /* Most updates have nothing to do with fixed fields, and need not wait for an answer. */}}
-      - name: concerns-fixed-fields
+      {{- include "pvc-sync.byOthers" $ | nindent 6 }}
+      - name: edits-a-fixed-field-or-meets-a-request
         expression: >-
-          {{- include "pvc-sync.concerns" $ | nindent 10 }}
+          {{- include "pvc-sync.editsFixedField" $ | nindent 10 }} ||
+          {{ include "pvc-sync.hasRequest" "oldObject" }} && {{ include "pvc-sync.hasRequest" "object" }} &&
+          {{- printf "!%s" (include "pvc-sync.saysNothingOfRequest" $) | nindent 10 }}
     {{- if eq . "statefulset" }}
     objectSelector:
       matchLabels: {pvcsync.dev/enabled: "true"}
@@ -84,21 +129,6 @@ webhooks:
         {{- end }}
     {{- end }}
   {{- end }}
-  {{- /* The updates of a held StatefulSet that the two above do not see, and that are to wait. */}}
-  - name: hold.pvcsync.dev
-    {{- include "pvc-sync.call" . | nindent 4 }}
-    failurePolicy: Ignore
-    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
-    rules:
-      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
-    matchConditions:
-      - name: held
-        expression: has(oldObject.metadata.finalizers) && 'pvcsync.dev/hold' in oldObject.metadata.finalizers
-      - name: edits-the-rest-of-the-spec
-        expression: >-
-          object.spec != oldObject.spec && !(
-          {{- include "pvc-sync.concerns" . | nindent 10 }})
-    {{- include "pvc-sync.everywhere" . }}
   {{- /* The StatefulSet is absent meanwhile, so this gets the least time that there is. */}}
   - name: recreation.pvcsync.dev
     {{- include "pvc-sync.call" . | nindent 4 }}
@@ -110,7 +140,7 @@ webhooks:
       - name: by-pvc-sync
         expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:{{ $name }}' && !request.dryRun
     {{- include "pvc-sync.everywhere" . }}
-  {{- /* Only the controller's own dry run matches this. It fails, so that the error says why the others are skipped. */}}
+  {{- /* Only the controller's own dry run matches this. It fails, so that the error says why the others cannot be called. */}}
   - name: probe.pvcsync.dev
     {{- include "pvc-sync.call" . | nindent 4 }}
     failurePolicy: Fail

@@ -153,7 +153,7 @@ final class RunCommand implements Callable<Integer> {
     Runtime.getRuntime().addShutdownHook(new Thread(stop));
     AdmissionRouter router =
         new AdmissionRouter(
-            controller.inventory(), each -> namespaces.isEmpty() || namespaces.contains(each));
+            api, controller.inventory(), each -> namespaces.isEmpty() || namespaces.contains(each));
     BooleanSupplier answering =
         webhook.start(api, metrics, connection.namespace(), router, watchTimeout);
     Runnable startProbe =

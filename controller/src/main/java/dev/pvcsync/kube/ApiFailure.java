@@ -66,6 +66,12 @@ public final class ApiFailure extends RuntimeException {
             .matches("(?s)GET .*|.*(User \".*\" cannot |cannot set blockOwnerDeletion).*");
   }
 
+  /** Whether the cluster lets only those who may delete an object change its owners. */
+  public boolean isOwnerChangeForbidden() {
+    return isForbidden()
+        && getMessage().contains("cannot set an ownerRef on a resource you can't delete");
+  }
+
   /** Whether the namespace is being deleted, or has been. */
   public boolean isNamespaceGone() {
     return namespaceGone;

@@ -38,6 +38,7 @@ import okio.BufferedSink;
 public final class ApiServer {
   private static final String JSON = "application/json";
   private static final String MERGE_PATCH = "application/merge-patch+json";
+  private static final String STRATEGIC_MERGE_PATCH = "application/strategic-merge-patch+json";
   private static final String METADATA_ONLY =
       "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
   public static final int PAGE = 500;
@@ -149,6 +150,17 @@ public final class ApiServer {
         url(resource, target.namespace(), target.name()).addPathSegment("status"),
         MERGE_PATCH,
         Json.of("metadata", Json.of("uid", target.uid()), "status", status));
+  }
+
+  /**
+   * A strategic merge patch, which merges conditions by their type. Only built-in kinds take one.
+   */
+  public JsonObject mergeStatus(Resource resource, Meta target, JsonObject patch) {
+    return write(
+        "PATCH",
+        url(resource, target.namespace(), target.name()).addPathSegment("status"),
+        STRATEGIC_MERGE_PATCH,
+        patch);
   }
 
   /** Deletes with the given DeleteOptions. The request is never sent twice unless it got a 429. */

@@ -1,6 +1,7 @@
 package dev.pvcsync.kube;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Sets;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -135,5 +137,32 @@ public final class Json {
 
   private static Stream<JsonElement> elements(JsonElement root, String... path) {
     return at(root, path) instanceof JsonArray array ? array.asList().stream() : Stream.empty();
+  }
+
+  /** The paths at which two trees differ. What is empty counts as absent. */
+  public static List<String> differences(String path, JsonElement one, JsonElement other) {
+    if (one.equals(other)) {
+      return List.of();
+    }
+    if (one instanceof JsonArray ones
+        && other instanceof JsonArray others
+        && ones.size() == others.size()) {
+      return IntStream.range(0, ones.size())
+          .boxed()
+          .flatMap(i -> differences(path + "[" + i + "]", ones.get(i), others.get(i)).stream())
+          .toList();
+    }
+    if (Stream.of(one, other)
+        .allMatch(
+            side -> side.isJsonObject() || side.isJsonNull() || side.equals(new JsonArray()))) {
+      return Sets.union(object(one).keySet(), object(other).keySet()).stream()
+          .flatMap(
+              field ->
+                  differences(
+                      path.isEmpty() ? field : path + "." + field, at(one, field), at(other, field))
+                      .stream())
+          .toList();
+    }
+    return List.of(path);
   }
 }

@@ -17,6 +17,10 @@ public record Resource(String apiVersion, String kind, String plural) {
   public static final Resource CLAIMS =
       new Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims");
   public static final Resource PODS = new Resource("v1", "Pod", "pods");
+  public static final Resource VOLUMES =
+      new Resource("v1", "PersistentVolume", "persistentvolumes");
+  public static final Resource BUDGETS =
+      new Resource("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets");
   public static final Resource EVENTS = new Resource("v1", "Event", "events");
   public static final Resource QUOTAS = new Resource("v1", "ResourceQuota", "resourcequotas");
   public static final Resource STORAGE_CLASSES =

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** A StatefulSet's selector. */
+/** The selector of a StatefulSet or a disruption budget. */
 public record PodSelector(JsonObject json) {
   public static PodSelector in(FieldValues values) {
     return new PodSelector(Json.object(values.get(Field.SELECTOR)));

@@ -41,10 +41,10 @@ public final class RawObjects {
     return !Json.string(object, "metadata", "deletionTimestamp").isEmpty();
   }
 
-  /** Whether the StatefulSet controller has finished a pass over this generation. */
-  public static boolean isObserved(JsonObject statefulSet) {
-    return Json.number(statefulSet, "status", "observedGeneration")
-        >= Json.number(statefulSet, "metadata", "generation");
+  /** Whether an object's controller has finished a pass over this generation. */
+  public static boolean isObserved(JsonObject object) {
+    return Json.number(object, "status", "observedGeneration")
+        >= Json.number(object, "metadata", "generation");
   }
 
   /** When the server created the object. One that is not applied yet is the youngest of all. */
@@ -89,5 +89,21 @@ public final class RawObjects {
   public static boolean deletesClaims(JsonObject statefulSet) {
     return Json.string(statefulSet, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
         .equals("Delete");
+  }
+
+  /**
+   * The fields in which the answer to a write differs from what was sent, the server's own aside.
+   */
+  public static List<String> altered(JsonObject sent, JsonObject answer) {
+    return Json.differences("", content(sent), content(answer));
+  }
+
+  private static JsonObject content(JsonObject object) {
+    JsonObject copy = object.deepCopy();
+    copy.keySet().removeAll(Set.of("apiVersion", "kind", "status"));
+    Json.object(copy, "metadata")
+        .keySet()
+        .retainAll(Set.of("labels", "annotations", "finalizers", "ownerReferences"));
+    return copy;
   }
 }

@@ -1,13 +1,17 @@
 package dev.pvcsync.plan;
 
 import dev.pvcsync.api.Strategy;
+import dev.pvcsync.model.Overlay;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.model.Template;
 import dev.pvcsync.source.ClusterKeysSource;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.ManifestSource;
 import dev.pvcsync.source.PvcSyncSource;
 import dev.pvcsync.source.Source;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -44,8 +48,24 @@ public record EffectiveStrategy(
                         .filter(unused -> statefulSet.updatesInPlace()))
             .or(() -> inventory.recordOf(statefulSet).flatMap(RecordView::revertedBy))
             .map(who -> "The templates are kept by " + who + ", so only the claims are patched.")
+            .or(() -> forReservedVolumes(overlay, statefulSet, inventory))
             .orElse("");
     Strategy chosen = why.isEmpty() ? Strategy.RECREATE : Strategy.CLAIMS_ONLY;
     return new EffectiveStrategy(chosen, why, true, manifestSource);
+  }
+
+  private static Optional<String> forReservedVolumes(
+      PvcSyncSource source, StatefulSetView statefulSet, Inventory inventory) {
+    ReservedVolumes volumes = new ReservedVolumes(inventory);
+    if (!volumes.concern(statefulSet) || inventory.isTrimmed(source, statefulSet)) {
+      return Optional.empty();
+    }
+    Map<String, Overlay> overlays = source.overlays(statefulSet);
+    Map<String, Template> wanted = new HashMap<>(statefulSet.templates());
+    wanted.replaceAll(
+        (name, live) -> overlays.getOrDefault(name, Overlay.NONE).applySpec(live, live.keys()));
+    return volumes
+        .obstacleTo(statefulSet, wanted)
+        .map(why -> "Only the claims are patched. " + why.message());
   }
 }

@@ -1,12 +1,17 @@
 package dev.pvcsync.preflight;
 
+import com.google.gson.JsonObject;
 import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.FieldValues;
 import dev.pvcsync.model.InterimSpec;
 import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.PodSelector;
+import dev.pvcsync.model.RawObjects;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.plan.FieldRules;
@@ -16,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -23,7 +29,7 @@ import java.util.stream.Stream;
  * Makes sure that a new selector can get the StatefulSet's own pods and revisions, and gets nobody
  * else's.
  */
-record NewSelectorCheck(ApiServer api, OptionalRights rights, boolean relabelsPods) {
+public record NewSelectorCheck(ApiServer api, OptionalRights rights, boolean relabelsPods) {
   /** Returns its pods and revisions with the labels that they will have. */
   List<Dependent> check(LiveStatefulSet live, StatefulSetView changed, List<Dependent> owned) {
     PodSelector selector = changed.selector();
@@ -31,7 +37,7 @@ record NewSelectorCheck(ApiServer api, OptionalRights rights, boolean relabelsPo
     Refusal.attempt(
         rights,
         "list what the new selector of StatefulSet %s matches".formatted(changed.name()),
-        () -> matchesNoOthers(changed));
+        () -> Refusal.throwIf(othersMatched(api, changed)));
     // A pod that is made before the recreation gets the labels of one of these.
     List<String> inUse =
         List.of(
@@ -53,27 +59,53 @@ record NewSelectorCheck(ApiServer api, OptionalRights rights, boolean relabelsPo
         throw new Refusal(FieldRules.cannotRelabel(changed.name()));
       }
       if (relabelsPods && tried.add(each.kind())) {
-        Refusal.attempt(
-            rights,
-            "relabel " + each,
-            () ->
-                api.dryRun()
-                    .patch(each.kind(), each.meta(), Orphans.patchFor(each, changed.values())));
+        Refusal.attempt(rights, "relabel " + each, () -> tryRelabelling(each, changed.values()));
       }
     }
     return relabelled;
   }
 
-  private void matchesNoOthers(StatefulSetView changed) {
+  /** {@link OrphaningCheck} finds what admission makes of any update, whatever its labels. */
+  private void tryRelabelling(Dependent dependent, FieldValues target) {
+    List<JsonObject> stored = new ArrayList<>();
+    Meta meta = dependent.meta();
+    api.list(dependent.kind(), meta.namespace(), Filter.name(meta.name()), stored::add);
+    JsonObject answer =
+        api.dryRun().patch(dependent.kind(), meta, Orphans.patchFor(dependent, target));
+    for (JsonObject sent : stored) {
+      Json.object(sent, "metadata")
+          .add(
+              "labels",
+              Json.tree(
+                  PodSelector.in(target)
+                      .copyKeys(InterimSpec.podLabels(target), dependent.labels())));
+      List<String> altered = RawObjects.altered(sent, answer);
+      if (!altered.isEmpty()) {
+        throw new Refusal(
+            "Admission would change %s of %s when it is relabelled. Exempt it from the policy, or keep the selector."
+                .formatted(Text.some(altered), dependent));
+      }
+    }
+  }
+
+  /** Why a StatefulSet may not have its new selector, if that matches what is not its own. */
+  public static Optional<String> othersMatched(ApiServer api, StatefulSetView changed) {
     List<Dependent> others =
         Stream.of(Resource.PODS, Resource.REVISIONS)
             .flatMap(kind -> Dependent.list(api, kind, changed).stream())
-            .filter(each -> !each.owned() && !(each.orphan() && each.isNamedAfter(changed.name())))
+            .filter(each -> !each.owned() && !isLeftFromEarlier(each, changed))
             .toList();
-    if (!others.isEmpty()) {
-      throw new Refusal(
-          "The new selector of StatefulSet %s also matches %s, which belong to something else. Add a label that only its own pods have."
-              .formatted(changed.name(), Text.some(others)));
-    }
+    return others.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "The new selector of StatefulSet %s also matches %s, which it does not own and could adopt and delete. Add a label that only its own pods have."
+                .formatted(changed.name(), Text.some(others)));
+  }
+
+  /** An interrupted relabelling leaves orphans. A pod beyond the ordinals would be scaled down. */
+  private static boolean isLeftFromEarlier(Dependent each, StatefulSetView changed) {
+    return each.orphan()
+        && each.isNamedAfter(changed.name())
+        && (each.kind().equals(Resource.REVISIONS) || changed.uses(each.meta().name()));
   }
 }

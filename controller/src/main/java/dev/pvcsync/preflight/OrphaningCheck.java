@@ -1,23 +1,30 @@
 package dev.pvcsync.preflight;
 
-import com.google.common.collect.Iterables;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Maps;
-import com.google.common.collect.Multimap;
-import com.google.common.collect.Multimaps;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
 import dev.pvcsync.kube.ApiServer;
-import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Filter;
+import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.recreate.Dependent;
+import dev.pvcsync.recreate.OrphaningDryRun;
 import java.util.Collection;
-import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Asks whether admission would let the garbage collector orphan a StatefulSet's dependents. */
-record OrphaningCheck(ApiServer api, OptionalRights rights) {
+/**
+ * Asks whether admission would let the garbage collector orphan a StatefulSet's dependents, and
+ * leave them otherwise as they are. Of those that are alike, one is tried.
+ */
+record OrphaningCheck(ApiServer api, OptionalRights rights, StatefulSetView statefulSet) {
   /** Labels that differ between any two pods or revisions, and so single out none. */
   private static final Set<String> SERIAL_LABELS =
       Set.of(
@@ -25,38 +32,64 @@ record OrphaningCheck(ApiServer api, OptionalRights rights) {
           "apps.kubernetes.io/pod-index",
           "controller.kubernetes.io/hash");
 
-  private static final int MOST_PODS = 3;
-  private static final int MOST_OTHERS = 2;
-
-  /** Checks a few of each kind that differ in their labels, the rarest labels first. */
-  Stream<Runnable> checks(Meta statefulSet, List<Dependent> orphans) {
+  /** One check for each kind. */
+  Stream<Runnable> checks(List<Dependent> owned) {
     return Stream.of(Resource.PODS, Resource.REVISIONS, Resource.CLAIMS)
-        .flatMap(kind -> sample(kind, orphans))
-        .map(orphan -> () -> check(statefulSet, orphan));
+        .map(
+            kind ->
+                () ->
+                    Refusal.attempt(
+                        rights,
+                        "try the orphaning of %s by a dry run".formatted(kind.plural()),
+                        () ->
+                            (kind.equals(Resource.PODS) ? unlikePods() : unlike(kind, owned))
+                                .forEach(this::check)));
   }
 
-  private void check(Meta statefulSet, Dependent orphan) {
-    rights.attempt(
-        "patch " + orphan.kind().plural(),
-        "make sure, by a dry run, that no policy keeps them from being orphaned",
-        () ->
-            Refusal.throwIf(
-                orphan.refusalOfUpdates(api).map(words -> blocked(statefulSet, orphan, words))));
+  private void check(Dependent dependent) {
+    Refusal.throwIf(
+        new OrphaningDryRun(api, statefulSet.meta())
+            .objection(dependent)
+            .map(
+                words ->
+                    "%s. The garbage collector has to update it when StatefulSet %s is recreated. Bring it in line with the policy, exempt both the garbage collector and pvc-sync's dry runs, or use strategy ClaimsOnly."
+                        .formatted(words, statefulSet.name())));
   }
 
-  private static Stream<Dependent> sample(Resource kind, List<Dependent> orphans) {
-    Multimap<Map<String, String>, Dependent> alike =
-        Multimaps.index(
-            Iterables.filter(orphans, orphan -> orphan.kind().equals(kind)),
-            orphan -> Maps.filterKeys(orphan.labels(), key -> !SERIAL_LABELS.contains(key)));
-    return alike.asMap().values().stream()
-        .sorted(Comparator.comparingInt(Collection::size))
-        .limit(kind.equals(Resource.PODS) ? MOST_PODS : MOST_OTHERS)
-        .map(similar -> similar.iterator().next());
+  private static Collection<Dependent> unlike(Resource kind, List<Dependent> owned) {
+    Map<Map<String, String>, Dependent> first = new LinkedHashMap<>();
+    owned.stream()
+        .filter(each -> each.kind().equals(kind))
+        .forEach(each -> first.putIfAbsent(sharedLabels(each), each));
+    return first.values();
   }
 
-  private static String blocked(Meta statefulSet, Dependent orphan, String words) {
-    return "A policy refuses updates of %s, so the garbage collector could not orphan it and StatefulSet %s would stay held: %s. Bring it in line with the policy, exempt both the garbage collector and pvc-sync's dry runs, or use strategy ClaimsOnly."
-        .formatted(orphan, statefulSet.name(), words);
+  /** A pod that is older than a webhook has the same labels as one that it has rewritten. */
+  private Collection<Dependent> unlikePods() {
+    Map<HashCode, Dependent> first = new LinkedHashMap<>();
+    api.list(
+        Resource.PODS,
+        statefulSet.meta().namespace(),
+        Filter.labels(statefulSet.selector().toString()),
+        json -> {
+          Dependent pod = Dependent.of(Resource.PODS, json, statefulSet);
+          Json.object(json, "spec").remove("nodeName");
+          String content =
+              List.of(
+                      sharedLabels(pod),
+                      Json.at(json, "metadata", "annotations"),
+                      Json.at(json, "spec"))
+                  .toString()
+                  .replace(pod.meta().name() + "\"", "")
+                  .replaceAll("kube-api-access-\\w+", "");
+          if (pod.owned()) {
+            first.putIfAbsent(Hashing.sha256().hashString(content, UTF_8), pod);
+          }
+        });
+    return first.values();
+  }
+
+  private static Map<String, String> sharedLabels(Dependent dependent) {
+    return Maps.filterKeys(dependent.labels(), key -> !SERIAL_LABELS.contains(key));
   }
 }

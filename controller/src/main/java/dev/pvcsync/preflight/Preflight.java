@@ -2,6 +2,7 @@ package dev.pvcsync.preflight;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Streams;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
@@ -13,6 +14,7 @@ import dev.pvcsync.model.Template;
 import dev.pvcsync.plan.ClaimPatch;
 import dev.pvcsync.plan.Plan;
 import dev.pvcsync.recreate.Dependent;
+import dev.pvcsync.recreate.OwnerReferences;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.Source;
 import dev.pvcsync.work.Background;
@@ -45,6 +47,7 @@ public record Preflight(ApiServer api, OptionalRights rights, Inventory inventor
         Background.start(() -> Dependent.list(api, Resource.PODS, view));
     Supplier<List<Dependent>> revisions =
         Background.start(() -> Dependent.list(api, Resource.REVISIONS, view));
+    Runnable reset = Background.run(dryRun::resetStatus);
     Runnable hold = Background.run(dryRun::hold);
     Runnable delete = Background.run(dryRun::delete);
     Runnable create = Background.run(dryRun::create);
@@ -69,11 +72,20 @@ public record Preflight(ApiServer api, OptionalRights rights, Inventory inventor
               .check(live, view.with(change), orphans));
     }
     List<Runnable> running =
-        Stream.concat(
+        Streams.concat(
                 new SelectorOverlapCheck(api, rights, inventory).checks(view.meta(), orphans),
-                new OrphaningCheck(api, rights).checks(view.meta(), orphans))
+                new OrphaningCheck(api, rights, view).checks(orphans),
+                Stream.<Runnable>of(
+                    () -> new DisruptionBudgetCheck(api, rights).check(view, change, orphans)))
             .map(Background::run)
             .toList();
+    if (!live.owners().isEmpty()) {
+      Refusal.attempt(
+          rights,
+          "read the namespace, which keeps a StatefulSet whose owner is deleted meanwhile",
+          () -> new OwnerReferences(api).uidOf(view.meta().namespace()));
+    }
+    Refusal.attempt(rights, "reset the status of StatefulSet " + view.name(), reset);
     Refusal.attempt(rights, "add a finalizer to StatefulSet " + view.name(), hold);
     Refusal.attempt(rights, "delete StatefulSet " + view.name(), delete);
     Refusal.attempt(rights, "create StatefulSet " + view.name() + " again", create);

@@ -3,7 +3,6 @@ package dev.pvcsync.preflight;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.Sets;
 import com.google.gson.JsonObject;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
@@ -13,6 +12,7 @@ import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Change;
 import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.Obstacle;
+import dev.pvcsync.model.RawObjects;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.recreate.OwnerReferences;
@@ -21,6 +21,7 @@ import dev.pvcsync.recreate.StatefulSetClient;
 import dev.pvcsync.source.Source;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Dry runs of the writes of one recreation. Each throws a {@link Refusal} if admission would
@@ -50,14 +51,27 @@ record RecreationDryRun(
     }
   }
 
+  void resetStatus() {
+    dryRun.patchStatus(Resource.STATEFUL_SETS, live.meta(), Json.of("observedGeneration", 0));
+  }
+
   /** On any version, since one that is not ready keeps changing. The real hold is checked too. */
   void hold() {
-    JsonObject patch = StatefulSetClient.placing(live, true);
+    JsonObject patch = StatefulSetClient.placing(live);
     Json.object(patch, "metadata").remove("resourceVersion");
     LiveStatefulSet held =
         new LiveStatefulSet(dryRun.patch(Resource.STATEFUL_SETS, live.meta(), patch));
-    if (held.meta().equals(live.meta()) && !held.isCleanHoldOf(live)) {
+    if (!held.meta().equals(live.meta())) {
+      return;
+    }
+    if (!held.isCleanHoldOf(live)) {
       throw new Refusal(Obstacle.holdAltered(live.meta().name()));
+    }
+    List<String> altered = RawObjects.altered(live.save().json(), held.save().json());
+    if (!altered.isEmpty()) {
+      throw new Refusal(
+          "Admission would change %s of StatefulSet %s when it is updated. Bring the StatefulSet in line with the policy or exempt it, or use strategy ClaimsOnly."
+              .formatted(Text.some(altered), live.meta().name()));
     }
   }
 
@@ -96,7 +110,7 @@ record RecreationDryRun(
     Json.object(body, "metadata")
         .addProperty("generateName", Ascii.truncate(meta.name().replace('.', '-'), 40, "") + "-");
     JsonObject admitted = dryRun.create(Resource.STATEFUL_SETS, meta.namespace(), body);
-    List<String> altered = altered(Json.object(body, "spec"), Json.object(admitted, "spec"));
+    List<String> altered = altered(body, admitted.deepCopy());
     if (!altered.isEmpty()) {
       throw new Refusal(
           "Admission would change %s of StatefulSet %s when it is created again, which can restart its pods. The cause is a policy, or a field whose feature gate is now off. Bring the StatefulSet in line or exempt it, or use strategy ClaimsOnly."
@@ -113,15 +127,11 @@ record RecreationDryRun(
   private static List<String> altered(JsonObject sent, JsonObject back) {
     // With its feature gate off, the API server keeps this where it is stored and drops it from a
     // create. It only paces a rollout, so losing it restarts nothing.
-    if (!Json.object(back, "updateStrategy", "rollingUpdate").has("maxUnavailable")) {
-      Json.object(sent, "updateStrategy", "rollingUpdate").remove("maxUnavailable");
+    if (!Json.object(back, "spec", "updateStrategy", "rollingUpdate").has("maxUnavailable")) {
+      Json.object(sent, "spec", "updateStrategy", "rollingUpdate").remove("maxUnavailable");
     }
-    return Sets.union(sent.keySet(), back.keySet()).stream()
-        .filter(
-            field ->
-                !field.equals("volumeClaimTemplates")
-                    && !Json.at(sent, field).equals(Json.at(back, field)))
-        .map(field -> "spec." + field)
-        .toList();
+    // The API server respells their quantities, so templates are compared by meaning instead.
+    Stream.of(sent, back).forEach(side -> Json.object(side, "spec").remove("volumeClaimTemplates"));
+    return RawObjects.altered(sent, back);
   }
 }

@@ -50,9 +50,9 @@ record SelectorOverlapCheck(ApiServer api, OptionalRights rights, Inventory inve
         orphans.stream().filter(orphan -> adopter.adopts.contains(orphan.kind())).toList();
     List<String> adopters = new ArrayList<>();
     if (!atStake.isEmpty()) {
-      rights.attempt(
-          "list " + adopter.kind.plural(),
-          "make sure that none of them could adopt a StatefulSet's pods or revisions",
+      Refusal.attempt(
+          rights,
+          "list %s, which could adopt pods or revisions".formatted(adopter.kind.plural()),
           () ->
               api.list(
                   adopter.kind,

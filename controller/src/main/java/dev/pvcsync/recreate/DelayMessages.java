@@ -78,14 +78,17 @@ record DelayMessages(StepExecutor executor, Recreation recreation) {
       }
       List<String> words = new ArrayList<>();
       OptionalRights.permitted(
-          () -> owned.get(0).refusalOfUpdates(executor.api()).ifPresent(words::add));
+          () ->
+              new OrphaningDryRun(executor.api(), now.original())
+                  .objection(owned.get(0))
+                  .ifPresent(words::add));
       return "It still owns %s. %s"
           .formatted(
               Text.some(owned),
               words.isEmpty()
                   ? check
-                  : "A policy refuses updates of %s: %s. Bring those objects in line with it, or exempt the garbage collector from it, and remove no finalizer."
-                      .formatted(owned.get(0), words.get(0)));
+                  : "%s. Bring those objects in line with it, or exempt the garbage collector from it, and remove no finalizer."
+                      .formatted(words.get(0)));
     } catch (ApiFailure e) {
       return check;
     }

@@ -2,7 +2,6 @@ package dev.pvcsync.recreate;
 
 import com.google.common.base.Ascii;
 import com.google.gson.JsonObject;
-import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
@@ -17,7 +16,6 @@ import dev.pvcsync.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -46,7 +44,7 @@ public record Dependent(
     return found;
   }
 
-  static Dependent of(Resource kind, JsonObject object, StatefulSetView owner) {
+  public static Dependent of(Resource kind, JsonObject object, StatefulSetView owner) {
     return new Dependent(
         kind,
         Meta.of(object),
@@ -66,23 +64,6 @@ public record Dependent(
       }
     }
     return owned;
-  }
-
-  /**
-   * The words of a policy that refuses updates of it, from the dry run of an empty patch. Like the
-   * garbage collector's, that leaves labels, annotations and spec alone. Removing the owner itself
-   * would take the right to delete, wherever owner references are enforced.
-   */
-  public Optional<String> refusalOfUpdates(ApiServer api) {
-    try {
-      api.dryRun().patch(kind, meta, new JsonObject());
-      return Optional.empty();
-    } catch (ApiFailure e) {
-      if (e.isUnpermitted() || !(e.isRefusal() || e.isNotFound())) {
-        throw e;
-      }
-      return e.isNotFound() ? Optional.empty() : Optional.of(e.getMessage());
-    }
   }
 
   public boolean isReplicaOf(String statefulSet) {

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * namespace, with which the collector only strips the owners that are gone. It is also given a
  * probe, an owner that never existed: once that has been stripped, all have been looked for.
  */
-public record OwnerReferences(ApiServer api, OptionalRights rights) {
+public record OwnerReferences(ApiServer api) {
   /** No namespace can have this name. */
   private static final String PROBE = "probe." + Names.GROUP;
 
@@ -40,7 +40,10 @@ public record OwnerReferences(ApiServer api, OptionalRights rights) {
     String namespace = Meta.of(body).namespace();
     JsonObject pruned =
         withOwners(body, owners.stream().filter(owner -> !isLeavingDruid(owner, namespace)));
-    return uidOf(namespace).map(uid -> anchored(pruned, uid)).orElse(pruned);
+    List<String> uid = new ArrayList<>();
+    // The right may have been withdrawn since the preflight, and the StatefulSet has to come back.
+    OptionalRights.permitted(() -> uidOf(namespace).ifPresent(uid::add));
+    return uid.isEmpty() ? pruned : anchored(pruned, uid.get(0));
   }
 
   /** The same body with the anchor and the probe, if it has owners and no anchor of its own. */
@@ -102,14 +105,11 @@ public record OwnerReferences(ApiServer api, OptionalRights rights) {
   }
 
   /** An install may list all namespaces, or get those that it is confined to. */
-  private Optional<String> uidOf(String namespace) {
+  public Optional<String> uidOf(String namespace) {
     List<JsonObject> found = new ArrayList<>();
     if (!OptionalRights.permitted(
         () -> api.listMetadata(Resource.NAMESPACES, "", Filter.name(namespace), found::add))) {
-      rights.attempt(
-          "get namespaces",
-          "keep a StatefulSet whose owner is deleted while it is absent",
-          () -> api.find(Resource.NAMESPACES, "", namespace).ifPresent(found::add));
+      api.find(Resource.NAMESPACES, "", namespace).ifPresent(found::add);
     }
     return found.stream().findFirst().map(object -> Meta.of(object).uid());
   }

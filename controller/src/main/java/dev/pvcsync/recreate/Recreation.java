@@ -105,8 +105,7 @@ public final class Recreation {
 
   private boolean isAsChecked(LiveStatefulSet live) {
     return switch (knowledge) {
-      case STATUS_RESET, STATUS_NOT_RESET ->
-          live.isAlike(intent().checked) && intent().stillWanted.getAsBoolean();
+      case STATUS_RESET -> live.isAlike(intent().checked) && intent().stillWanted.getAsBoolean();
       case HOLDING -> live.hasSpecOf(intent().checked);
       default -> false;
     };
@@ -156,9 +155,6 @@ public final class Recreation {
   private static Protocol.Answer answer(ApiFailure failure) {
     if (failure.isNamespaceGone()) {
       return Protocol.Answer.NAMESPACE_GONE;
-    }
-    if (failure.isUnpermitted()) {
-      return Protocol.Answer.UNPERMITTED;
     }
     return failure.isRefusal() ? Protocol.Answer.REFUSED : Protocol.Answer.IN_DOUBT;
   }

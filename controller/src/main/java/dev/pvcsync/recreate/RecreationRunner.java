@@ -10,7 +10,6 @@ import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Backoff;
 import dev.pvcsync.kube.Meta;
-import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.recreate.protocol.Protocol;
@@ -48,9 +47,8 @@ public final class RecreationRunner {
           .<String, Recreation>build()
           .asMap();
 
-  public RecreationRunner(
-      ApiServer api, Inventory inventory, Reporter reporter, OptionalRights rights, Ticker ticker) {
-    this.executor = new StepExecutor(api, inventory, reporter, rights);
+  public RecreationRunner(ApiServer api, Inventory inventory, Reporter reporter, Ticker ticker) {
+    this.executor = new StepExecutor(api, inventory, reporter);
     this.ticker = ticker;
   }
 

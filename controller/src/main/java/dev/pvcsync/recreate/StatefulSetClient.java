@@ -53,15 +53,15 @@ public record StatefulSetClient(ApiServer api, Store<StatefulSetView> store) {
   }
 
   /** The merge patch that adds the hold to exactly this version. */
-  public static JsonObject placing(LiveStatefulSet live, boolean barrier) {
+  public static JsonObject placing(LiveStatefulSet live) {
     return holdPatch(
         live,
         Stream.concat(live.finalizers().stream(), Stream.of(Names.HOLD)),
-        barrier ? Long.toString(live.generation() + 1) : null);
+        Long.toString(live.generation() + 1));
   }
 
-  LiveStatefulSet place(LiveStatefulSet live, boolean barrier) {
-    return seen(api.patch(Resource.STATEFUL_SETS, live.meta(), placing(live, barrier)));
+  LiveStatefulSet place(LiveStatefulSet live) {
+    return seen(api.patch(Resource.STATEFUL_SETS, live.meta(), placing(live)));
   }
 
   LiveStatefulSet fence(LiveStatefulSet live) {
@@ -88,8 +88,8 @@ public record StatefulSetClient(ApiServer api, Store<StatefulSetView> store) {
   }
 
   /** The first delete: only of the very version that was judged ready and then held. */
-  Optional<LiveStatefulSet> delete(LiveStatefulSet held, String propagation) {
-    return delete(held, deleting(propagation, held.meta().precondition()));
+  Optional<LiveStatefulSet> delete(LiveStatefulSet held) {
+    return delete(held, deleting("Background", held.meta().precondition()));
   }
 
   /** A later delete, which only changes what the garbage collector is asked to do. */

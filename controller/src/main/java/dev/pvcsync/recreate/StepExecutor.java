@@ -10,10 +10,11 @@ import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
-import dev.pvcsync.kube.OptionalRights;
+import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.RawObjects;
 import dev.pvcsync.model.RecordView;
+import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.plan.ClaimPatch;
 import dev.pvcsync.plan.ClaimPlanner;
 import dev.pvcsync.recreate.protocol.Observation;
@@ -32,17 +33,15 @@ record StepExecutor(
     StatefulSetClient statefulSets,
     RecordClient records,
     ClaimPatcher patcher,
-    Reporter reporter,
-    OptionalRights rights) {
-  StepExecutor(ApiServer api, Inventory inventory, Reporter reporter, OptionalRights rights) {
+    Reporter reporter) {
+  StepExecutor(ApiServer api, Inventory inventory, Reporter reporter) {
     this(
         api,
         inventory,
         new StatefulSetClient(api, inventory.statefulSets()),
         new RecordClient(api, inventory.records()),
         new ClaimPatcher(api, inventory.claims(), reporter),
-        reporter,
-        rights);
+        reporter);
   }
 
   /** Reads the StatefulSet, as a rule between two reads of the record that agree. */
@@ -89,11 +88,6 @@ record StepExecutor(
         if (!recreation.failed(write, e)) {
           throw e;
         }
-        if (write == Step.Write.RESET_STATUS && e.isUnpermitted()) {
-          rights.reportMissing(
-              "patch statefulsets/status",
-              "make sure that kube-controller-manager runs before it deletes a StatefulSet");
-        }
       }
     } else if (step instanceof Step.ListOrphans) {
       ObservedObjects now = recreation.objects();
@@ -131,11 +125,10 @@ record StepExecutor(
       case RECORD ->
           now.withRecord(
               records.open(now.record(), recreation.intent(), now.statefulSet(), Phase.RECORDED));
-      case HOLD -> now.withLive(statefulSets.place(now.statefulSet(), true));
-      case HOLD_WITHOUT_BARRIER -> now.withLive(statefulSets.place(now.statefulSet(), false));
+      case CLOSE_BUDGETS -> closeBudgets(now);
+      case HOLD -> now.withLive(statefulSets.place(now.statefulSet()));
       case MARK_HELD -> now.withRecord(records.mark(now.stored(), Phase.HELD));
-      case DELETE -> delete(now, "Background");
-      case DELETE_ORPHANING -> patchingClaims(delete(now, "Orphan"), recreation, false);
+      case DELETE -> delete(now);
       case ORPHAN ->
           patchingClaims(
               now.withLive(statefulSets.deleteAgain(now.statefulSet(), "Orphan")),
@@ -170,8 +163,17 @@ record StepExecutor(
     };
   }
 
-  private ObservedObjects delete(ObservedObjects now, String propagation) {
-    ObservedObjects deleted = now.withLive(statefulSets.delete(now.statefulSet(), propagation));
+  private ObservedObjects closeBudgets(ObservedObjects now) {
+    BudgetClient budgets = new BudgetClient(api);
+    StatefulSetView view = now.statefulSet().view();
+    budgets
+        .sharedBy(view, now.change(), () -> Dependent.list(api, Resource.PODS, view))
+        .forEach(budget -> budgets.close(budget, now.stored().meta()));
+    return now;
+  }
+
+  private ObservedObjects delete(ObservedObjects now) {
+    ObservedObjects deleted = now.withLive(statefulSets.delete(now.statefulSet()));
     reporter.deleted(now.stored());
     return deleted;
   }
@@ -200,7 +202,7 @@ record StepExecutor(
 
   private ObservedObjects create(ObservedObjects now, JsonObject body) {
     return now.withLive(
-        statefulSets.create(new OwnerReferences(api, rights).secured(body), now.stored().saved()));
+        statefulSets.create(new OwnerReferences(api).secured(body), now.stored().saved()));
   }
 
   private ObservedObjects markCreated(ObservedObjects now, Recreation recreation) {

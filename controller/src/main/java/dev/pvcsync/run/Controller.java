@@ -13,6 +13,7 @@ import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.recreate.BudgetReconciler;
 import dev.pvcsync.recreate.HoldSlots;
 import dev.pvcsync.report.ClusterReporter;
 import dev.pvcsync.report.Events;
@@ -83,6 +84,7 @@ public final class Controller {
   private final ClusterReporter clusterReporter;
   private final WorkLoop<NamespacedName> holds;
   private final HoldSlots slots;
+  private final BudgetReconciler budgets;
   private volatile boolean watching;
   private volatile boolean working;
 
@@ -102,6 +104,7 @@ public final class Controller {
     this.clusterReporter = reporter.cluster();
     this.reconciler =
         new Reconciler(api, inventory, slots, reporter, rights, loop::addAfresh, ticker);
+    this.budgets = new BudgetReconciler(api, inventory);
     this.holds = new WorkLoop<>("hold", reconciler.records()::reconcile);
     metrics.gauge("queue_depth", "Sources that wait for a worker.", loop::depth);
     metrics.gauge(
@@ -119,7 +122,7 @@ public final class Controller {
 
   /** Fills the caches and returns once they are full. A standby does this too. */
   public void watch(Duration watchTimeout) {
-    WatchHandlers triggers = new WatchHandlers(inventory, loop, clusterLoop, holds, slots);
+    WatchHandlers triggers = new WatchHandlers(inventory, loop, clusterLoop, holds, slots, budgets);
     for (String namespace : scope.namespaces()) {
       Stream.of(Resource.PVC_SYNCS, Resource.RECORDS, Resource.STATEFUL_SETS, Resource.CLAIMS)
           .forEach(resource -> api.probe(resource, namespace));
@@ -127,6 +130,7 @@ public final class Controller {
       inventory.claims().watch(api, namespace, watchTimeout, triggers::claim);
       inventory.pvcSyncs().watch(api, namespace, watchTimeout, triggers::source);
       inventory.records().watch(api, namespace, watchTimeout, triggers::record);
+      budgets.watch(namespace, watchTimeout);
       if (scope.druid()) {
         inventory.druids().watch(api, namespace, watchTimeout, triggers::source);
       }
@@ -154,6 +158,13 @@ public final class Controller {
               });
     } else {
       LOG.info("Ignoring ClusterPVCSyncs, since only some namespaces are watched");
+    }
+    if (OptionalRights.permitted(() -> api.probe(Resource.VOLUMES, ""))) {
+      inventory.reservedVolumes().watch(api, "", watchTimeout, triggers::volume);
+    } else {
+      inventory.hideVolumes();
+      rights.reportMissing(
+          "list persistentvolumes", "change the size and the classes of claim templates too");
     }
     if (scope.webhook()) {
       watchForWebhook(watchTimeout);
@@ -196,6 +207,7 @@ public final class Controller {
     loop.start(limits.workers, SourceId::namespace, limits.inNamespace(limits.workers));
     clusterLoop.start(Math.max(2, limits.workers));
     clusterReporter.start();
+    budgets.start();
     working = true;
     LOG.info("Syncing with {} workers", limits.workers);
   }

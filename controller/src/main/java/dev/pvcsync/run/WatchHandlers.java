@@ -1,11 +1,14 @@
 package dev.pvcsync.run;
 
 import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.model.ClaimName;
 import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.NamespaceView;
 import dev.pvcsync.model.RecordView;
+import dev.pvcsync.model.ReservedVolume;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.recreate.BudgetReconciler;
 import dev.pvcsync.recreate.HoldSlots;
 import dev.pvcsync.source.ClusterPvcSyncView;
 import dev.pvcsync.source.Inventory;
@@ -23,18 +26,21 @@ final class WatchHandlers {
   private final WorkLoop<SourceId> clusterLoop;
   private final WorkLoop<NamespacedName> holds;
   private final HoldSlots slots;
+  private final BudgetReconciler budgets;
 
   WatchHandlers(
       Inventory inventory,
       WorkLoop<SourceId> loop,
       WorkLoop<SourceId> clusterLoop,
       WorkLoop<NamespacedName> holds,
-      HoldSlots slots) {
+      HoldSlots slots,
+      BudgetReconciler budgets) {
     this.clusterLoop = clusterLoop;
     this.inventory = inventory;
     this.loop = loop;
     this.holds = holds;
     this.slots = slots;
+    this.budgets = budgets;
   }
 
   void statefulSet(@Nullable StatefulSetView before, @Nullable StatefulSetView after) {
@@ -59,6 +65,13 @@ final class WatchHandlers {
   void claim(@Nullable ClaimView before, @Nullable ClaimView after) {
     ClaimView claim = both(before, after).get(0);
     claim.indexValues().forEach(value -> wakeIndexed(claim.meta().namespace(), value));
+  }
+
+  void volume(@Nullable ReservedVolume before, @Nullable ReservedVolume after) {
+    for (ReservedVolume volume : both(before, after)) {
+      ClaimName.parse(volume.claim().name())
+          .ifPresent(name -> wakeIndexed(volume.claim().namespace(), name.indexValue()));
+    }
   }
 
   void source(@Nullable Source before, @Nullable Source after) {
@@ -96,6 +109,7 @@ final class WatchHandlers {
     }
     for (RecordView record : both(before, after)) {
       loop.add(record.source());
+      budgets.recordChanged(record.meta());
       holds.add(record.meta().key());
       inventory
           .statefulSets()

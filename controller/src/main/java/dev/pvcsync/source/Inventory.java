@@ -20,6 +20,7 @@ import dev.pvcsync.model.Key;
 import dev.pvcsync.model.NamespaceView;
 import dev.pvcsync.model.QuotaView;
 import dev.pvcsync.model.RecordView;
+import dev.pvcsync.model.ReservedVolume;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.TrimRules;
@@ -58,6 +59,14 @@ public final class Inventory {
   private final Store<ClassView> attributesClasses =
       optional(Resource.ATTRIBUTES_CLASSES, ClassView::of);
   private final Store<QuotaView> quotas = optional(Resource.QUOTAS, QuotaView::of);
+  private final Store<ReservedVolume> reservedVolumes =
+      new Store<>(
+          new Store.Query<>(
+              Resource.VOLUMES,
+              Filter.caching(ReservedVolume::isReserved),
+              ReservedVolume::of,
+              false));
+  private volatile boolean volumesHidden;
 
   /**
    * The templates that the Druid operator has lately replaced by itself, by the StatefulSet's name.
@@ -160,6 +169,21 @@ public final class Inventory {
     return quotas;
   }
 
+  public Store<ReservedVolume> reservedVolumes() {
+    return reservedVolumes;
+  }
+
+  /**
+   * Takes note that the controller may not list volumes, so that any claim may have one reserved.
+   */
+  public void hideVolumes() {
+    volumesHidden = true;
+  }
+
+  public boolean areVolumesHidden() {
+    return volumesHidden;
+  }
+
   /**
    * Takes note that a Druid's StatefulSet has gone. No record remembers its keys if the operator
    * deleted it.
@@ -181,7 +205,7 @@ public final class Inventory {
   public boolean hasSynced() {
     return Stream.concat(
             Stream.of(statefulSets, claims, pvcSyncs, clusterPvcSyncs, records, druids),
-            Stream.of(namespaces, storageClasses, attributesClasses, quotas))
+            Stream.of(namespaces, storageClasses, attributesClasses, quotas, reservedVolumes))
         .allMatch(Store::hasSynced);
   }
 

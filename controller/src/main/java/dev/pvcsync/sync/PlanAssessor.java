@@ -13,6 +13,7 @@ import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.plan.ClaimPatch;
 import dev.pvcsync.plan.GroupPlan;
 import dev.pvcsync.plan.Plan;
+import dev.pvcsync.plan.ReservedVolumes;
 import dev.pvcsync.preflight.ClaimPatchDryRun;
 import dev.pvcsync.preflight.Preflight;
 import dev.pvcsync.preflight.RecreationGate;
@@ -39,6 +40,7 @@ public final class PlanAssessor {
   private final StatefulSetClient statefulSets;
   private final RecreationGate gate;
   private final RevertBackoff backoff;
+  private final ReservedVolumes volumes;
 
   /** Changes that wait and have passed the preflight, which is run again when their wait ends. */
   private final Map<String, Integer> checkedEarlier =
@@ -60,6 +62,7 @@ public final class PlanAssessor {
     this.statefulSets = new StatefulSetClient(api, inventory.statefulSets());
     this.gate = new RecreationGate(api, inventory, slots, ticker);
     this.backoff = backoff;
+    this.volumes = new ReservedVolumes(inventory);
   }
 
   /** For a command that only looks. It cannot know the controller's limits. */
@@ -150,8 +153,12 @@ public final class PlanAssessor {
       Integer change = plan.recreation().hashCode();
       boolean skipsReadiness = plan.recreation().orElseThrow().skipsReadinessOf(planned);
       waiting = waiting.or(() -> gate.closedFor(group.source(), skipsReadiness));
-      if (waiting.isPresent() && change.equals(checkedEarlier.get(planned.meta().uid()))) {
-        return patches(plan, plan.resizes(), waiting);
+      Optional<Obstacle> waits =
+          volumes
+              .obstacleTo(planned, plan.recreation().orElseThrow().templates())
+              .or(() -> waiting);
+      if (waits.isPresent() && change.equals(checkedEarlier.get(planned.meta().uid()))) {
+        return patches(plan, plan.resizes(), waits);
       }
       Optional<LiveStatefulSet> live =
           statefulSets
@@ -161,10 +168,10 @@ public final class PlanAssessor {
         return plan.stoppedBy(Obstacle.LOOK_AGAIN);
       }
       // Growth cannot be undone, so not even it is made if the rest would be refused.
-      preflight.check(group.source(), plan, live.get(), waiting.isEmpty());
-      if (waiting.isPresent()) {
+      preflight.check(group.source(), plan, live.get(), waits.isEmpty());
+      if (waits.isPresent()) {
         checkedEarlier.put(planned.meta().uid(), change);
-        return patches(plan, plan.resizes(), waiting);
+        return patches(plan, plan.resizes(), waits);
       }
       return live.get().meta().equals(planned.meta())
               && (skipsReadiness || planned.whyNotReady().isEmpty())

@@ -70,7 +70,7 @@ public final class Reconciler {
       Consumer<SourceId> wake,
       Ticker ticker) {
     RevertBackoff backoff = new RevertBackoff(api, ticker);
-    RecreationRunner recreations = new RecreationRunner(api, inventory, reporter, rights, ticker);
+    RecreationRunner recreations = new RecreationRunner(api, inventory, reporter, ticker);
     this.inventory = inventory;
     this.planner = new Planner(inventory);
     this.assessor = new PlanAssessor(api, inventory, rights, slots, backoff, ticker);

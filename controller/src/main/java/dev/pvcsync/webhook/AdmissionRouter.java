@@ -2,15 +2,19 @@ package dev.pvcsync.webhook;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.model.ClaimName;
+import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.preflight.NewSelectorCheck;
 import dev.pvcsync.source.Inventory;
 import java.time.Duration;
 import java.util.Set;
 import java.util.function.Predicate;
 
 /** Gives the {@code response}, without its UID, to the {@code request} of an AdmissionReview. */
-public record AdmissionRouter(Inventory inventory, Predicate<String> watchedNamespaces) {
+public record AdmissionRouter(
+    ApiServer api, Inventory inventory, Predicate<String> watchedNamespaces) {
   private static final Set<String> STATEFUL_SET_CONTROLLER =
       Set.of(
           "system:kube-controller-manager",
@@ -44,11 +48,19 @@ public record AdmissionRouter(Inventory inventory, Predicate<String> watchedName
     return new RecreationAdmission(inventory)
         .outwait(request, patience)
         .orElseGet(
-            () ->
-                new EditResponse(before, after, manager)
-                    .answer(
-                        new EditAdmission(inventory)
-                            .decide(before, after, UpdateKind.of(before, after, manager))));
+            () -> new EditResponse(before, after, manager).answer(decide(before, after, manager)));
+  }
+
+  private EditDecision decide(JsonObject before, JsonObject after, String manager) {
+    EditDecision decision =
+        new EditAdmission(inventory).decide(before, after, UpdateKind.of(before, after, manager));
+    StatefulSetView edited = StatefulSetView.of(after);
+    return decision instanceof EditDecision.Defer
+            && !edited.selector().equals(StatefulSetView.of(before).selector())
+        ? NewSelectorCheck.othersMatched(api, edited)
+            .<EditDecision>map(EditDecision.Deny::new)
+            .orElse(decision)
+        : decision;
   }
 
   /**

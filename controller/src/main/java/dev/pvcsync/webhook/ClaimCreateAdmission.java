@@ -14,6 +14,7 @@ import dev.pvcsync.plan.ClaimGrowth;
 import dev.pvcsync.plan.DriverMatch;
 import dev.pvcsync.plan.FieldRules;
 import dev.pvcsync.plan.Planner;
+import dev.pvcsync.plan.ReservedVolumes;
 import dev.pvcsync.source.ClusterKeysSource;
 import dev.pvcsync.source.ClusterPvcSyncView;
 import dev.pvcsync.source.Inventory;
@@ -41,9 +42,9 @@ record ClaimCreateAdmission(Inventory inventory) {
                         .statefulSets()
                         .byIndex(claim.meta().namespace(), name.indexValue())
                         .stream())
-            .flatMap(statefulSet -> desired(statefulSet, claim, object).stream())
+            .flatMap(statefulSet -> target(statefulSet, claim, object).stream())
             .findFirst()
-            .filter(target -> !target.equals(claim.content()) && canBeHad(claim, target));
+            .filter(target -> !target.equals(claim.content()));
     if (wanted.isEmpty()) {
       return AdmissionResponses.allow();
     }
@@ -56,7 +57,7 @@ record ClaimCreateAdmission(Inventory inventory) {
         List.of());
   }
 
-  private Optional<Template> desired(
+  private Optional<Template> target(
       StatefulSetView statefulSet, ClaimView claim, JsonObject object) {
     String name = claim.meta().name();
     String template = name.substring(0, name.lastIndexOf("-" + statefulSet.name() + "-"));
@@ -69,11 +70,24 @@ record ClaimCreateAdmission(Inventory inventory) {
             && live.values()
                 .get(Field.DATA_SOURCE)
                 .equals(claim.content().values().get(Field.DATA_SOURCE));
+    if (!fromTemplate) {
+      return Optional.empty();
+    }
+    Optional<Template> desired = desired(statefulSet, template, claim);
+    // A template that pvc-sync has grown would miss a volume that was restored at its old size.
+    boolean ours = desired.isPresent() || !statefulSet.managedSpec().isEmpty();
+    return new ReservedVolumes(inventory)
+        .fitting(claim, desired.orElse(claim.content()))
+        .filter(unused -> ours)
+        .or(() -> desired.filter(target -> canBeHad(claim, target)));
+  }
+
+  private Optional<Template> desired(
+      StatefulSetView statefulSet, String template, ClaimView claim) {
     Optional<ClusterKeysSource> cluster = inventory.clusterKeys(claim.meta().namespace());
     List<ClusterPvcSyncView> selecting =
         cluster.map(found -> found.selecting(statefulSet)).orElse(List.of());
-    if (!fromTemplate
-        || selecting.stream().anyMatch(each -> each.isRefusedIn(claim.meta().namespace()))) {
+    if (selecting.stream().anyMatch(each -> each.isRefusedIn(claim.meta().namespace()))) {
       return Optional.empty();
     }
     boolean refused =
@@ -96,7 +110,11 @@ record ClaimCreateAdmission(Inventory inventory) {
         target.attributesClass().equals(claim.content().attributesClass())
             && target.storageClass().equals(claim.content().storageClass());
     List<QuotaView> quotas = inventory.quotas().byIndex(claim.meta().namespace(), QuotaView.ANY);
-    return ClaimGrowth.overQuota(List.of(ClaimGrowth.ofNew(claim.with(target))), quotas).isEmpty()
+    // No volume is provisioned for a claim that has a selector, and the existing ones may be too
+    // small.
+    boolean selectsVolume = !target.values().get(Field.VOLUME_SELECTOR).isJsonNull();
+    return !(selectsVolume && target.storage().exceeds(claim.content().storage()))
+        && ClaimGrowth.overQuota(List.of(ClaimGrowth.ofNew(claim.with(target))), quotas).isEmpty()
         && FieldRules.newStorageClass(claim.content(), target)
             .map(name -> inventory.storageClasses().get("", name).isPresent())
             .orElse(true)

@@ -21,8 +21,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Finds out whether the API server reaches the webhook, by the dry run of an event. The chart has
- * one webhook for that request alone, which fails where the others are skipped, so the error says
- * why. Under a configuration without it, the dry run passes and nothing is reported.
+ * one webhook for that request alone, which fails if it cannot be called, so the error says why.
+ * Under a configuration without it, the dry run passes and nothing is reported.
  */
 public final class WebhookProbe {
   private static final Resource SERVICES = new Resource("v1", "Service", "services");
@@ -126,7 +126,7 @@ public final class WebhookProbe {
       events.warning(
           service,
           Reasons.WEBHOOK_UNREACHABLE,
-          "The API server cannot call the webhook, so Kubernetes refuses edits of claim templates: %s. Let the control plane reach that port, or set the chart value webhook.port or hostNetwork. For a certificate error, check the caBundle. See docs/install.md."
+          "The API server cannot call the webhook, so edits of claim templates fail: %s. Let the control plane reach that port, or set the chart value webhook.port or hostNetwork. For a certificate error, check the caBundle. See docs/install.md."
               .formatted(cause));
     }
   }

@@ -222,10 +222,7 @@ final class Controllers {
   }
 
   private static int code(World world, Process process) {
-    SentRequest request = process.request();
-    return request.write == Step.Write.RESET_STATUS && !world.mayResetStatus
-        ? 403
-        : request.code(world, process.isCurrentFor(request));
+    return process.request().code(world, process.isCurrentFor(process.request()));
   }
 
   private void mishaps(Moves moves, Who who, Process process) {
@@ -236,9 +233,8 @@ final class Controllers {
       fail(moves.add(who, request.write, "is refused"), who, process, 422);
     }
     int code = code(now, process);
-    if (now.delayed == null
-        && code != 403
-        && (code == 200 || !request.namesVersionOf(request.ofRecord))) {
+    if (now.delayed == null && (code == 200 || !request.namesVersionOf(request.ofRecord))) {
+
       World next = moves.add(who, request.write, "times out, and is still on its way");
       next.delayed = request;
       fail(next, who, process, 500);
@@ -263,7 +259,8 @@ final class Controllers {
         world,
         who,
         process.memory.after(process.state, 200, answer),
-        process.setCurrent || (request != null && !request.ofRecord && !request.ofPod()),
+        process.setCurrent
+            || (request != null && !request.ofRecord && !request.ofPod() && !request.ofBudget()),
         process.recordCurrent || (request != null && request.ofRecord),
         process.state.step(),
         how);
@@ -329,7 +326,11 @@ final class Controllers {
       SentRequest request = memory.request(state);
       // The answer replaces a StatefulSet whose version the request does not name.
       boolean setMatters =
-          request == null || request.ofRecord || request.ofPod() || request.namesVersionOf(false);
+          request == null
+              || request.ofRecord
+              || request.ofPod()
+              || request.ofBudget()
+              || request.namesVersionOf(false);
       Process next =
           new Process(null, memory, state, setCurrent && setMatters, recordCurrent, null);
       if (state.step() instanceof Step.Await) {

@@ -71,6 +71,7 @@ final class Explorer {
     } else {
       controllers.moves(moves);
       Kubernetes.moves(moves);
+      Budgets.moves(moves);
     }
     moves.found.forEach(move -> move.to().simplify());
     return moves.found;
@@ -115,12 +116,8 @@ final class Explorer {
               .orElseThrow();
       lines.push((node.byFault() ? "! " : "  ") + spell(move.words()));
     }
-    return "%s Faults are marked with !, and A and B are pvc-sync.\nFrom %s, %s:\n%s"
-        .formatted(
-            failure,
-            node.world().set,
-            node.world().mayResetStatus ? "with all rights" : "with no right to reset the status",
-            String.join("\n", lines));
+    return "%s Faults are marked with !, and A and B are pvc-sync.\nFrom %s:\n%s"
+        .formatted(failure, node.world().set, String.join("\n", lines));
   }
 
   private static String spell(Object words) {

@@ -215,4 +215,15 @@ final class ModelJson {
   static JsonObject labels(boolean changed) {
     return Json.of("app", changed ? "new" : "db");
   }
+
+  /** A list of pods, of which one is a neighbour's, or of the budget over them if there is one. */
+  static JsonObject aroundBudget(String path, boolean shared) {
+    return Samples.yaml(
+        path.endsWith("pods")
+            ? "items: [{metadata: {name: neighbour-0}}]"
+            : shared
+                ? "items: [{metadata: {namespace: ns, name: shared}, spec: {maxUnavailable: 1,"
+                    + " selector: {}}}]"
+                : "items: []");
+  }
 }

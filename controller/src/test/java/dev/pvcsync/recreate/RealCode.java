@@ -87,6 +87,7 @@ final class RealCode {
   private final Mutation mutation;
   private final boolean checksAtStart;
   private final boolean newSelector;
+  private boolean sharesBudget;
   private final ApiServer api;
   private final Reporter reporter;
   private volatile Function<Call, Answer> server;
@@ -115,6 +116,11 @@ final class RealCode {
             new Metrics(),
             InstantSource.system());
     Configurator.setLevel(Events.class, Level.OFF);
+  }
+
+  RealCode withSharedBudget() {
+    sharesBudget = true;
+    return this;
   }
 
   /** The start of a turn, from a version that passed the gate and from the record in the cache. */
@@ -153,8 +159,8 @@ final class RealCode {
         Set.of(
                 Knowledge.PREFLIGHT_PASSED,
                 Knowledge.STATUS_RESET,
-                Knowledge.STATUS_NOT_RESET,
                 Knowledge.RECORDED,
+                Knowledge.BUDGETS_CLOSED,
                 Knowledge.HOLDING)
             .contains(known);
     boolean verified =
@@ -346,6 +352,10 @@ final class RealCode {
       String body =
           read.map(meta -> call.body.toString().replace(meta.resourceVersion(), "seen"))
               .orElse(call.body.toString());
+      if (write == Step.Write.CLOSE_BUDGETS) {
+        return requests.computeIfAbsent(
+            List.of(write), unused -> new SentRequest(write, call.method, false, call.body));
+      }
       assertThat(body)
           .as("%s names no other version", write)
           .doesNotContainPattern("resourceVersion\":\"\\d");
@@ -355,7 +365,12 @@ final class RealCode {
     }
 
     private Recreation take(State state, Function<Call, Answer> answers) {
-      return run((executor, copy) -> executor.take(state.step(), copy), answers);
+      return run(
+          (executor, copy) -> executor.take(state.step(), copy),
+          call ->
+              state.step() == Step.Write.CLOSE_BUDGETS && call.method.equals("GET")
+                  ? new Answer(200, ModelJson.aroundBudget(call.path, sharesBudget))
+                  : answers.apply(call));
     }
 
     private Recreation run(
@@ -363,9 +378,7 @@ final class RealCode {
       Recreation copy = copy(real);
       server = answers;
       try {
-        step.accept(
-            new StepExecutor(api, new Inventory(), reporter, OptionalRights.ofPerson(note -> {})),
-            copy);
+        step.accept(new StepExecutor(api, new Inventory(), reporter), copy);
       } catch (ApiFailure e) {
         copy.invalidate();
       }
@@ -405,11 +418,7 @@ final class RealCode {
         code,
         object instanceof Stored.StoredRecord record
             ? ModelJson.of(record, newSelector)
-            : Json.of(
-                "kind",
-                "Status",
-                "message",
-                code == 403 ? "User \"pvc-sync\" cannot do that" : ""));
+            : Json.of("kind", "Status"));
   }
 
   private Response answer(Interceptor.Chain chain) throws IOException {

@@ -14,6 +14,7 @@ import dev.pvcsync.recreate.protocol.State;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Assertions;
@@ -27,7 +28,8 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * lost, that the new StatefulSet never sees its revision as another's, that a deleted StatefulSet
  * stays deleted, and that from every state the run can finish. Where the selector changes, it also
  * checks that only orphans are relabelled, that the pod ends up adopted, and that the partition
- * goes with the change.
+ * goes with the change. Where a disruption budget is shared, it checks through any one fault that
+ * this is closed while the pod is an orphan, and open in the end.
  *
  * <p><b>The bound</b> is one StatefulSet and any two faults. A fault is a crash; a request that is
  * lost, delayed or sent twice; a lost answer; a refused create; the start of a second pvc-sync; or
@@ -48,6 +50,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  *   <li>A delete of the new StatefulSet is undone while the record still says Held, or while a
  *       second create, or a record in place of a deleted one, is on its way.
  *   <li>Deleting the record as the StatefulSet is released, or while it is absent, can leave it so.
+ *       Deleting it at any time can open a budget.
  *   <li>A second delete during the flush, such as a delayed one of pvc-sync's, cuts it short, and
  *       the new StatefulSet may then see its revision as another's.
  * </ul>
@@ -58,9 +61,9 @@ class RecreationModelTest {
   private static final EnumSet<State> UNMODELLED =
       EnumSet.of(State.OWNERS_IN_DOUBT, State.OWNERS_CHECKED);
 
-  /** With and without a status that is ahead, and the right to reset the status. */
+  /** With and without a status that is ahead, and as release 0.1.0 left it in mid-hold. */
   private static final List<World> STARTS =
-      List.of(start(1, true), start(2, true), start(1, false), start(2, false));
+      List.of(start(1), start(2), heldWithoutBarrier(false), heldWithoutBarrier(true));
 
   private static final Set<State> RELABELLING = Set.of(State.LABELS_IN_DOUBT, State.MISLABELLED);
 
@@ -85,6 +88,28 @@ class RecreationModelTest {
 
     System.out.printf("With a new selector, it holds in all %,d states.%n", explorer.states());
     assertThat(controllers.reached).containsAll(RELABELLING);
+  }
+
+  @Test
+  void aSharedBudgetStaysClosedWhileThereAreOrphansAndOpensAfterwards() {
+    Explorer explorer =
+        new Explorer(new Controllers(new RealCode(UNCHANGED, true, false).withSharedBudget()));
+
+    explorer.explore(List.of(withSharedBudget()), 1).ifPresent(Assertions::fail);
+    System.out.printf("With a shared budget, it holds in all %,d states.%n", explorer.states());
+  }
+
+  @Test
+  void withoutClosingItABudgetAllowsTooManyEvictions() {
+    RealCode skipping =
+        new RealCode(replacing(State.RECORDED, State.BUDGETS_CLOSED), true, false)
+            .withSharedBudget();
+
+    assertThat(
+            new Explorer(new Controllers(skipping))
+                .explore(List.of(withSharedBudget()), 0)
+                .orElse("Nothing failed."))
+        .startsWith("A budget allowed too many evictions.");
   }
 
   @Test
@@ -144,33 +169,45 @@ class RecreationModelTest {
   @Test
   void aTurnThatStartsUnderAnotherControllersRecordLosesTheStatefulSet() {
     Explorer explorer = new Explorer(new Controllers(new RealCode(UNCHANGED, false, false)));
-    World bothPastTheGate = start(1, true);
+    World bothPastTheGate = start(1);
     bothPastTheGate.first =
         new Controllers.Process(bothPastTheGate.set, null, null, true, false, null);
     bothPastTheGate.second = bothPastTheGate.first;
-    bothPastTheGate.mayResetStatus = false;
 
     assertThat(explorer.explore(List.of(bothPastTheGate), 1).orElse("Nothing failed."))
         .startsWith("The run cannot finish.")
         .containsSubsequence("starts -> FENCED", "MARK_ABANDONED is accepted");
   }
 
-  private static World start(int observedGeneration, boolean mayResetStatus) {
+  private static World start(int observedGeneration) {
     World world = new World();
     world.set = StatefulSet.created(OLD, 0, false).observedAt(observedGeneration);
-    world.mayResetStatus = mayResetStatus;
+    return world;
+  }
+
+  private static World heldWithoutBarrier(boolean deleted) {
+    World world = start(1);
+    world.set = world.set.with(new Observation.Hold(OptionalLong.empty(), false));
+    world.set = deleted ? world.set.deleted(Observation.Collection.ORPHAN) : world.set;
+    world.record = new Stored.StoredRecord(Phase.HELD, 0, true, Stored.NOBODY);
+    return world;
+  }
+
+  private static World withSharedBudget() {
+    World world = start(1);
+    world.budget = Stored.Budget.OPEN;
     return world;
   }
 
   private static World withNewSelector() {
-    World world = start(1, true);
+    World world = start(1);
     world.labels = new Stored.PodLabels(false, false);
     return world;
   }
 
   private static String failureOf(RealCode.Mutation mutation, int faults) {
     return new Explorer(new Controllers(new RealCode(mutation, true, false)))
-        .explore(List.of(start(1, true)), faults)
+        .explore(List.of(start(1)), faults)
         .orElse("Nothing failed.");
   }
 

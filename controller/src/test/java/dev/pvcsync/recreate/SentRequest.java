@@ -47,6 +47,10 @@ final class SentRequest {
     return write == Step.Write.RELABEL;
   }
 
+  boolean ofBudget() {
+    return write == Step.Write.CLOSE_BUDGETS;
+  }
+
   boolean namesVersionOf(boolean theRecord) {
     return versioned && ofRecord == theRecord;
   }
@@ -57,6 +61,9 @@ final class SentRequest {
 
   /** The API server's code, if the version that the request names is still {@code current}. */
   int code(World world, boolean current) {
+    if (ofBudget()) {
+      return 200;
+    }
     if (ofPod()) {
       String version = Json.string(body, "metadata", "resourceVersion");
       return world.pod == Stored.Ownership.DESTROYED
@@ -77,6 +84,10 @@ final class SentRequest {
 
   /** Performs it, and returns the object that the answer has, if it has one. */
   @Nullable Object land(World world) {
+    if (ofBudget()) {
+      world.budget = Stored.Budget.CLOSED;
+      return null;
+    }
     if (ofPod()) {
       if (world.labels.adopted() || world.pod == Stored.Ownership.OWNED) {
         world.breach(World.Promise.DATA, "A pod that has a controller was relabelled.");

@@ -119,7 +119,7 @@ class StatefulSetClientTest {
   }
 
   private LiveStatefulSet delete() {
-    return client.delete(live, "Background").orElseThrow();
+    return client.delete(live).orElseThrow();
   }
 
   private Optional<JsonObject> awaited(LiveStatefulSet known) {

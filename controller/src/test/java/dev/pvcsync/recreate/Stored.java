@@ -73,6 +73,16 @@ final class Stored {
     }
   }
 
+  /** What pvc-sync has done to a disruption budget. */
+  enum Budget {
+    OPEN,
+    CLOSED,
+    /** It has read the closed budget, and then found no hold. */
+    SEEN_UNHELD,
+    /** And then no record in flight. The write that opens it names the version that was read. */
+    OPENING
+  }
+
   /** A pod, claim or revision, in relation to the old StatefulSet. */
   enum Ownership {
     OWNED,

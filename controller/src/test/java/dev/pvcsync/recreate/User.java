@@ -51,6 +51,8 @@ final class User {
     // It alone knew of the new selector. The request is still there, and a later recreation mends
     // the labels.
     world.waive(Promise.ADOPTION);
+    // And the budget may be opened just before the hold is placed, or just after it is dropped.
+    world.waive(Promise.BUDGET);
     world.store((StoredRecord) null);
   }
 
@@ -59,7 +61,7 @@ final class User {
       // Even an orphan delete is unsafe with no hold, with or without pvc-sync.
       world.waive(Promise.DATA);
     }
-    world.waive(Promise.EXISTS, Promise.EDITS, Promise.REVISION, Promise.ADOPTION);
+    world.waive(Promise.EXISTS, Promise.EDITS, Promise.REVISION, Promise.ADOPTION, Promise.BUDGET);
     if (world.hasOld() || !(world.recordSays(Phase.HELD) || Controllers.isCreating(world))) {
       world.deletedByUser = true;
     }

@@ -26,7 +26,8 @@ final class World implements Cloneable {
     REVISION,
     EXISTS,
     STAYS_DELETED,
-    ADOPTION
+    ADOPTION,
+    BUDGET
   }
 
   @Nullable StatefulSet set;
@@ -46,7 +47,9 @@ final class World implements Cloneable {
   /** The collector has orphaned what it saw, and has yet to remove its finalizer. */
   boolean swept;
 
-  boolean mayResetStatus = true;
+  /** A disruption budget that the pod shares with others, or null where there is none. */
+  Stored.@Nullable Budget budget;
+
   Controllers.@Nullable Process first;
   Controllers.@Nullable Process second;
   @Nullable SentRequest delayed;
@@ -135,6 +138,9 @@ final class World implements Cloneable {
     if (first != null || second != null || delayed != null || recordInFlight()) {
       return false;
     }
+    if (budget != null && budget != Stored.Budget.OPEN) {
+      return false;
+    }
     if (labels != null
         && !labels.adopted()
         && pod != Ownership.DESTROYED
@@ -149,7 +155,6 @@ final class World implements Cloneable {
     first = first == null ? null : first.pastCertainConflict();
     second = second == null ? null : second.pastCertainConflict();
 
-    mayResetStatus |= !hasOld() || set.terminating();
     if (!hasOld() && !promises(Promise.DATA)) {
       pod = Ownership.DESTROYED;
       revision = Ownership.DESTROYED;
@@ -182,7 +187,7 @@ final class World implements Cloneable {
       revisionCachedAsOwned,
       pass,
       swept,
-      mayResetStatus,
+      budget,
       delayed,
       edits,
       deletedByUser,

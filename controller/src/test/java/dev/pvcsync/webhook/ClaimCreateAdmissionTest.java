@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
+import dev.pvcsync.FakeApi;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.source.Inventory;
@@ -96,6 +97,7 @@ class ClaimCreateAdmissionTest {
             object: {metadata: {name: %2$s}, spec: {resources: {requests: {storage: 1Gi}}}}
             """
                 .formatted(user, claim));
-    return new AdmissionRouter(inventory, "ns"::equals).review(request, patience);
+    return new AdmissionRouter(new FakeApi().api(), inventory, "ns"::equals)
+        .review(request, patience);
   }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.pvcsync.FakeApi;
 import dev.pvcsync.Samples;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
@@ -167,7 +168,8 @@ class EditAdmissionTest {
             before,
             "object",
             after);
-    return new AdmissionRouter(inventory, "ns"::equals).review(request, Duration.ZERO);
+    return new AdmissionRouter(new FakeApi().api(), inventory, "ns"::equals)
+        .review(request, Duration.ZERO);
   }
 
   private static String request(JsonObject response) {

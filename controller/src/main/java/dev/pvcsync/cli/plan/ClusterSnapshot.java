@@ -178,6 +178,7 @@ public final class ClusterSnapshot {
       inventory.storageClasses().load(api, "");
       inventory.attributesClasses().load(api, "");
       inventory.clusterPvcSyncs().load(api, "");
+      OptionalRights.permitted(() -> inventory.reservedVolumes().load(api, ""));
       classesLoaded = true;
     }
     loadOptIn(namespace);

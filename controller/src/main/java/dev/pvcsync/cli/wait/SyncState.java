@@ -4,6 +4,7 @@ import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.api.Strategy;
 import dev.pvcsync.cli.plan.Previewer;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
@@ -17,6 +18,7 @@ import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.plan.PendingVolumeChange;
 import dev.pvcsync.report.SourceSummary;
 import dev.pvcsync.source.Inventory;
+import dev.pvcsync.source.PvcSyncSource;
 import dev.pvcsync.source.Source;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -89,6 +91,7 @@ public record SyncState(Kind kind, String message) {
       (single
               ? members.stream().flatMap(member -> member.obstacle().stream())
               : summary.obstacle().stream())
+          .filter(unused -> !isLeftToClaims(summary))
           .map(SyncState::of)
           .forEach(found::add);
       members.stream()
@@ -98,6 +101,20 @@ public record SyncState(Kind kind, String message) {
           .forEach(found::add);
     }
     return found.stream().max(Comparator.comparing(SyncState::kind)).orElse(DONE);
+  }
+
+  /**
+   * Whether nothing but templates differs, and the controller has reported that it leaves those
+   * alone. It may know of reserved volumes that this command does not.
+   */
+  private static boolean isLeftToClaims(SourceSummary summary) {
+    return summary.source() instanceof PvcSyncSource source
+        && reported(source.status().conditions(), source.generation(), source.disabled())
+            .equals(DONE)
+        && summary.members().stream().allMatch(member -> member.plan().claims().allInSync())
+        && Stream.ofNullable(source.status().statefulSets())
+            .flatMap(List::stream)
+            .anyMatch(member -> member.strategy() == Strategy.CLAIMS_ONLY);
   }
 
   /** Whether the wait would end with this. */

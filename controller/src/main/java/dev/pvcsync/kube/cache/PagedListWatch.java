@@ -76,7 +76,11 @@ final class PagedListWatch<T extends View>
               query.filter(),
               // Pages of bulky objects may be what has failed, by taking too long.
               Math.max(ApiServer.PAGE >> Math.min(2 * failures, 10), SMALLEST_PAGE),
-              object -> read(object).ifPresent(entries::add));
+              object ->
+                  Optional.of(object)
+                      .filter(query.filter().cached())
+                      .flatMap(this::read)
+                      .ifPresent(entries::add));
       unavailable = false;
       return new CacheEntry.Listing<>(version, entries);
     } catch (ApiFailure e) {
@@ -169,6 +173,10 @@ final class PagedListWatch<T extends View>
             new V1Status()
                 .code((int) Json.number(object, "code"))
                 .message(Json.string(object, "message")));
+      }
+      // As a selector would have it, what stops matching is deleted.
+      if (!type.equals(BOOKMARK) && !query.filter().cached().test(object)) {
+        type = "DELETED";
       }
       if (type.equals("MODIFIED")) {
         followed.changed(object);

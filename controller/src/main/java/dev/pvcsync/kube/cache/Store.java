@@ -125,7 +125,11 @@ public final class Store<T extends View> {
   /** Reads a namespace, or with "" all of them, once. */
   public void load(ApiServer api, String namespace) {
     try {
-      api.list(query.resource(), namespace, query.filter(), this::put);
+      api.list(
+          query.resource(),
+          namespace,
+          query.filter(),
+          object -> Optional.of(object).filter(query.filter().cached()).ifPresent(this::put));
     } catch (ApiFailure e) {
       if (!query.tolerates(e)) {
         throw e;

@@ -11,10 +11,10 @@ public enum Knowledge {
   /** The gate and the preflight have passed. */
   PREFLIGHT_PASSED(Stage.BEFORE_DELETE),
   STATUS_RESET(Stage.BEFORE_DELETE),
-  /** It lacks the right to reset the status. */
-  STATUS_NOT_RESET(Stage.BEFORE_DELETE),
   /** It wrote the record, and has seen nothing since but the answers to its own writes. */
   RECORDED(Stage.BEFORE_DELETE),
+  /** The same, and it closed the disruption budgets that orphans would open. */
+  BUDGETS_CLOSED(Stage.BEFORE_DELETE),
   /** The same, and it placed the hold. */
   HOLDING(Stage.BEFORE_DELETE),
   /** The first delete was its own, so it knows that the hold notes that delete's generation. */
@@ -54,6 +54,6 @@ public enum Knowledge {
 
   /** Whether a failure that leads to this shows what to do instead. */
   public boolean opensAnotherWay() {
-    return this == STATUS_NOT_RESET || this == CHANGE_REFUSED || this == NAMESPACE_GONE;
+    return this == CHANGE_REFUSED || this == NAMESPACE_GONE;
   }
 }

@@ -29,9 +29,8 @@ public final class Protocol {
   /** What became of a write. */
   public enum Answer {
     ACCEPTED,
-    /** RBAC forbids it. */
-    UNPERMITTED,
-    /** Validation, a quota or a policy forbids it. */
+
+    /** RBAC, validation, a quota or a policy forbids it. */
     REFUSED,
     NAMESPACE_GONE,
     /** Anything else. Even a conflict may be the answer to a second copy of a write that took. */
@@ -70,7 +69,7 @@ public final class Protocol {
     State answered = live.asChecked() ? State.STATUS_REWRITTEN : State.OVER;
     return switch (seen.knowledge()) {
       case PREFLIGHT_PASSED -> State.PREFLIGHT_PASSED;
-      case STATUS_NOT_RESET -> answered;
+
       // A status that is ahead was left by the last pass over an earlier StatefulSet of this name.
       case STATUS_RESET ->
           live.observedGeneration() < live.generation()
@@ -99,9 +98,10 @@ public final class Protocol {
       return live.hold().isPresent() ? State.ABANDONED : State.BACKED_OUT;
     }
     if (seen.knowledge() == Knowledge.RECORDED) {
-      return live.observedGeneration() == live.generation()
-          ? State.RECORDED
-          : State.RECORDED_WITHOUT_BARRIER;
+      return State.RECORDED;
+    }
+    if (seen.knowledge() == Knowledge.BUDGETS_CLOSED) {
+      return State.BUDGETS_CLOSED;
     }
     return seen.knowledge() == Knowledge.HOLDING && live.hold().isPresent() && live.asChecked()
         ? State.HOLDING
@@ -137,10 +137,9 @@ public final class Protocol {
           ? orphaning(live, hold, seen)
           : releasing(live, seen);
     }
-    if (seen.knowledge() != Knowledge.HOLDING) {
-      return backingOut(live, seen);
-    }
-    return hold.barrier().isPresent() ? State.HELD : State.HELD_WITHOUT_BARRIER;
+    return seen.knowledge() == Knowledge.HOLDING && hold.barrier().isPresent()
+        ? State.HELD
+        : backingOut(live, seen);
   }
 
   private static State orphaning(Original live, Hold hold, Observation seen) {
@@ -224,9 +223,10 @@ public final class Protocol {
       return switch (write) {
         case RESET_STATUS -> Knowledge.STATUS_RESET;
         case RECORD -> Knowledge.RECORDED;
-        case HOLD, HOLD_WITHOUT_BARRIER -> Knowledge.HOLDING;
+        case CLOSE_BUDGETS -> Knowledge.BUDGETS_CLOSED;
+        case HOLD -> Knowledge.HOLDING;
         case DELETE -> Knowledge.DELETED;
-        case DELETE_ORPHANING -> Knowledge.ORPHANED;
+
         case ORPHAN -> known.deletedItself() ? Knowledge.ORPHANED : Knowledge.ORPHANED_IN_DOUBT;
         case FLUSH -> Knowledge.VERIFIED;
         case PATCH_CLAIMS -> Knowledge.PATCHED;
@@ -240,8 +240,6 @@ public final class Protocol {
       return Knowledge.NAMESPACE_GONE;
     }
     return switch (write) {
-      case RESET_STATUS ->
-          answer == Answer.UNPERMITTED ? Knowledge.STATUS_NOT_RESET : Knowledge.CALLED_OFF;
       case CREATE -> answer == Answer.IN_DOUBT ? known : Knowledge.CHANGE_REFUSED;
       case CREATE_UNCHANGED -> Knowledge.NOTHING;
       // Coming back with the old selector ends the hold, which trying again might never do.

@@ -13,16 +13,13 @@ public enum State {
   STATUS_REWRITTEN(Write.RECORD),
 
   /** The record exists, and the StatefulSet is untouched. */
-  RECORDED(Write.HOLD),
-  /** The same, but its status cannot be trusted to show the delete. */
-  RECORDED_WITHOUT_BARRIER(Write.HOLD_WITHOUT_BARRIER),
+  RECORDED(Write.CLOSE_BUDGETS),
+  /** Its orphans can open no disruption budget. */
+  BUDGETS_CLOSED(Write.HOLD),
   /** The finalizer is on. */
   HOLDING(Write.MARK_HELD),
   /** The record says that a delete may follow. */
   HELD(Write.DELETE),
-  /** The same, with no barrier to wait for. */
-  HELD_WITHOUT_BARRIER(Write.DELETE_ORPHANING),
-
   /** The status does not yet show the delete. */
   DELETED(Await.BARRIER),
   /** It never will if someone has had the revisions orphaned. */

@@ -11,15 +11,13 @@ public sealed interface Step {
     RESET_STATUS,
     /** Save the StatefulSet and the change in a record, as Recorded. */
     RECORD,
+    /** Close, in any version, each disruption budget that it shares with other workloads. */
+    CLOSE_BUDGETS,
     /** Add the hold, noting the generation that the delete will give, and drop any fence. */
     HOLD,
-    /** Add the hold, and note no generation. */
-    HOLD_WITHOUT_BARRIER,
     MARK_HELD,
     /** Delete in the background, which the hold keeps from having any effect on dependents. */
     DELETE,
-    /** The first delete as an orphan delete. */
-    DELETE_ORPHANING,
     /** Delete any version again, so that the garbage collector orphans what it has seen. */
     ORPHAN,
     /** Delete any version in the foreground, which lasts while a cache shows it a dependent. */

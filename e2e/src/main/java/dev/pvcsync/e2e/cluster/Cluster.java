@@ -198,8 +198,4 @@ public final class Cluster implements AutoCloseable {
   public void close() {
     controlPlane.close();
   }
-
-  public static boolean hasGuard() {
-    return isAtLeast(30);
-  }
 }

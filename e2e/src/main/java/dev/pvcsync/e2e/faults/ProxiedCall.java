@@ -132,11 +132,22 @@ public final class ProxiedCall {
 
   /** Answers in the API server's place. */
   public void fail(int code) throws IOException {
+    answer(code, status(code));
+  }
+
+  /** Answers as RBAC does. */
+  public void forbid() throws IOException {
+    JsonObject status = status(403);
+    status.addProperty("message", "User \"pvc-sync\" cannot use resource " + resource);
+    answer(403, status);
+  }
+
+  private void answer(int code, JsonObject status) throws IOException {
     if (code == 429) {
       exchange.getResponseHeaders().add("Retry-After", "1");
     }
     exchange.sendResponseHeaders(code, 0);
-    send(status(code).toString());
+    send(status.toString());
   }
 
   /** Delays or swallows what an open watch delivers from now on. */

@@ -41,8 +41,6 @@ public final class StandIns {
 
   public static final String DRIVER = "stand-in.pvcsync.dev";
 
-  private static final Resource VOLUMES =
-      new Resource("v1", "PersistentVolume", "persistentvolumes");
   private static final Resource CLASSES =
       new Resource("storage.k8s.io/v1", "StorageClass", "storageclasses");
 
@@ -131,7 +129,9 @@ public final class StandIns {
         .filter(spec::has)
         .forEach(field -> volume.add(field, spec.get(field)));
     api.create(
-        VOLUMES, "", Json.of("metadata", Json.of("name", "pv-" + meta.uid()), "spec", volume));
+        Resource.VOLUMES,
+        "",
+        Json.of("metadata", Json.of("name", "pv-" + meta.uid()), "spec", volume));
     provisioned.add(meta.uid());
   }
 
@@ -207,10 +207,21 @@ public final class StandIns {
               ClaimView claim = ClaimView.of(json);
               if (!claim.bound()
                   && !claim.storageClass().equals(MANUAL)
+                  && (!isOurs(claim.storageClass()) || isAskedToProvision(json))
                   && !provisioned.contains(claim.meta().uid())) {
                 bind(json);
               }
             });
+  }
+
+  private static boolean isOurs(String storageClass) {
+    return Set.of(STANDARD, FIXED, SLOW).contains(storageClass);
+  }
+
+  /** The binder names a provisioner only once it has found no volume for the claim. */
+  private static boolean isAskedToProvision(JsonObject claim) {
+    return Json.object(claim, "metadata", "annotations")
+        .has("volume.kubernetes.io/storage-provisioner");
   }
 
   private static Store.Listener<Observed> enqueue(WorkLoop<Name> loop) {

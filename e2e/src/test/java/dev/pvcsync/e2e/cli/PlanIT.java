@@ -8,7 +8,6 @@ import dev.pvcsync.api.Names;
 import dev.pvcsync.cli.plan.Preview;
 import dev.pvcsync.cli.plan.manifest.ManifestFile;
 import dev.pvcsync.e2e.cluster.AuditEntry;
-import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.faults.FaultProxy;
 import dev.pvcsync.e2e.fixtures.Workload;
@@ -96,7 +95,7 @@ public class PlanIT extends ClusterBase {
             Preview.class);
 
     assertThat(text.status()).isOne();
-    assertThat(withoutNotesOnTheGuard(text.both()))
+    assertThat(text.both())
         .isEqualTo(
             """
             PVCSync %s/db
@@ -245,13 +244,6 @@ public class PlanIT extends ClusterBase {
           .contains("+ annotation k8up.io/backup: \"true\"");
       assertThat(plan.run()).contains("No PVCSync, Druid or opted-in StatefulSet here");
     }
-  }
-
-  /** Before 1.30 there is no guard, and so no right to try a patch of a pod or a revision. */
-  private static String withoutNotesOnTheGuard(String text) {
-    return Cluster.isAtLeast(30)
-        ? text
-        : text.replaceAll(".*you may not patch (pods|controllerrevisions) .*\n", "");
   }
 
   private void deployWithARequest() {

@@ -14,7 +14,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -25,9 +24,6 @@ import org.junit.jupiter.params.provider.MethodSource;
  * charts.
  */
 @Tag("slow")
-@EnabledIf(
-    value = "dev.pvcsync.e2e.cluster.Cluster#hasGuard",
-    disabledReason = "relabelling needs Kubernetes 1.30")
 class EachEditIT extends FixedFieldsBase {
   @AutoClose static RelabelRight right;
 

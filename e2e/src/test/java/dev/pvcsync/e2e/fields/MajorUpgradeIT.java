@@ -32,16 +32,12 @@ import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Edits of the selector, the service name and the pod management policy. */
-@EnabledIf(
-    value = "dev.pvcsync.e2e.cluster.Cluster#hasGuard",
-    disabledReason = "relabelling needs Kubernetes 1.30")
 class MajorUpgradeIT extends FixedFieldsBase {
   @AutoClose static RelabelRight right;
 

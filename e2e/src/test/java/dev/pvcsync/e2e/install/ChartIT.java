@@ -4,7 +4,6 @@ import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static dev.pvcsync.e2e.support.ClusterBase.assertEverywhere;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
@@ -23,6 +22,7 @@ import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.Template;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,8 +80,7 @@ public class ChartIT extends ClusterBase {
             "chart/crds/clusterpvcsyncs.yaml",
             "chart/crds/pvcsyncs.yaml",
             "chart/crds/statefulsetrecreations.yaml",
-            "kustomize/pvc-sync.yaml",
-            "kustomize/guard.yaml")
+            "kustomize/pvc-sync.yaml")
         .forEach(
             file ->
                 assertThat(Repo.path("controller/deploy/" + file))
@@ -93,7 +92,6 @@ public class ChartIT extends ClusterBase {
 
   @Test
   void thePlainManifestsAreAccepted() {
-    assumeTrue(Cluster.isAtLeast(30), "they include the guard, which needs Kubernetes 1.30");
 
     Command.Result result =
         CLUSTER
@@ -249,7 +247,6 @@ public class ChartIT extends ClusterBase {
                 "delete pods",
                 "deletecollection pods",
                 "update pods",
-                "create pods",
                 "create pods --subresource=eviction",
                 "get secrets",
                 "list secrets",
@@ -308,12 +305,23 @@ public class ChartIT extends ClusterBase {
             .awaitReady()) {
       for (Sandbox each : List.of(unwatched, paused, box)) {
         each.deploy(new Workload("db"));
-        each.want("db", "annotations: {a: b}, storage: 2Gi");
+        each.want("db", "annotations: {a: b}");
       }
 
       box.awaitSynced("db");
 
       assertEverywhere(box, "a", "b");
+      box.want("db", "annotations: {a: b}, storage: 2Gi");
+      box.awaitSynced("db");
+      assertThat(box.list(Resource.CLAIMS))
+          .allMatch(claim -> Template.read(claim).storage().text().equals("2Gi"));
+      assertThat(Template.read(box.template("db")).storage())
+          .as("since a reserved volume could not be seen")
+          .hasToString("1Gi");
+      assertThat(Json.string(box.memberStatus("db"), "strategyReason"))
+          .contains("rbac.readVolumes");
+      assertThat(render("helm", "{namespaces: [one], rbac: {readVolumes: true}}"))
+          .containsKey("ClusterRole/pvc-sync-volumes");
       assertThat(unwatched.requests()).isEmpty();
       assertThat(paused.await("db", Reasons.DISABLED)).contains("Namespace " + paused.namespace());
       assertThat(helm.with("get", "manifest", "team").run())
@@ -327,20 +335,18 @@ public class ChartIT extends ClusterBase {
 
   /** That guard knows only the suite's ServiceAccount. The namespaced install brings its own. */
   private void exemptFromTheSuitesGuard() {
-    if (Cluster.isAtLeast(30)) {
-      CLUSTER
-          .kubectl(
-              "patch",
-              "validatingadmissionpolicybindings",
-              "pvc-sync-hold",
-              "pvc-sync-records",
-              "--type=merge",
-              "-p",
-              Sandbox.yaml(
-                  "spec: {matchResources: {namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [%s]}]}}}"
-                      .formatted(box.namespace())))
-          .run();
-    }
+    CLUSTER
+        .kubectl(
+            "patch",
+            "validatingadmissionpolicybindings",
+            "pvc-sync-hold",
+            "pvc-sync-records",
+            "--type=merge",
+            "-p",
+            Sandbox.yaml(
+                "spec: {matchResources: {namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [%s]}]}}}"
+                    .formatted(box.namespace())))
+        .run();
   }
 
   private boolean can(String user, String request) {

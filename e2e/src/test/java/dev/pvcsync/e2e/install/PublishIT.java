@@ -146,19 +146,16 @@ class PublishIT {
         reader.run("clean up");
         shop.awaitNamespaceGone();
       }
-      if (Cluster.hasGuard()) {
-        reader.run(
-            new Manual(reader.cluster, shop, "docs/major-upgrade.md", reader.manual.folder()),
-            "relabel");
-        assertThat(reader.cluster.kubectl("get", "deployments", "-A", "-o", "yaml").run())
-            .contains("--relabel-pods");
-      }
+      reader.run(
+          new Manual(reader.cluster, shop, "docs/major-upgrade.md", reader.manual.folder()),
+          "relabel");
+      assertThat(reader.cluster.kubectl("get", "deployments", "-A", "-o", "yaml").run())
+          .contains("--relabel-pods");
     }
   }
 
   @Test
   void installYamlIsAllThatItTakesAndTheTokenMayRotate() {
-    assumeTrue(Cluster.isAtLeast(30), "it includes the guard, which needs Kubernetes 1.30");
     try (Reader reader = new Reader("docs/install.md")) {
       Sandbox box = reader.box;
       reader.manual.shell("cp '%s' .".formatted(released("install.yaml")));

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
-import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.api.Strategy;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.ControllerProcess;
@@ -32,17 +33,15 @@ class ReleasedChartIT extends ClusterBase {
   @BeforeEach
   void installTheRelease() {
     Stream.of("pvcsyncs", "statefulsetrecreations", "roles").forEach(name -> swap(released(name)));
-    if (Cluster.isAtLeast(30)) {
-      swap(released("guard"));
-      swap(
-          CLUSTER.file(
-              "no-rights.yaml",
-              """
-              apiVersion: rbac.authorization.k8s.io/v1
-              kind: ClusterRole
-              metadata: {name: pvc-sync-dry-run}
-              """));
-    }
+    swap(released("guard"));
+    swap(
+        CLUSTER.file(
+            "no-rights.yaml",
+            """
+            apiVersion: rbac.authorization.k8s.io/v1
+            kind: ClusterRole
+            metadata: {name: pvc-sync-dry-run}
+            """));
     awaitInEffect(true);
   }
 
@@ -56,37 +55,20 @@ class ReleasedChartIT extends ClusterBase {
   }
 
   @Test
-  void syncsAndSaysOnceWhichRightsItLacks() {
+  void patchesClaimsButRecreatesNothingAndNamesTheRightThatItLacks() {
     box.deploy(new Workload("db").deletingClaims());
-    box.want("db", "annotations: {a: first}");
+    box.want("db", "annotations: {a: b}");
 
-    Command.Result plan = plan().attempt();
-
-    assertThat(plan.status()).isOne();
-    assertThat(plan.out())
-        .contains(
-            "Not checked, since you may not list daemonsets",
-            "Not checked, since you may not patch pods");
     try (ControllerProcess controller = ControllerProcess.start(CLUSTER.controllerKubeconfig())) {
+      assertThat(assertRefused("db", Reasons.BLOCKED)).contains("Grant the permission");
+      box.want("db", Strategy.CLAIMS_ONLY, "annotations: {a: b}");
       box.awaitSynced("db");
-      box.want("db", "annotations: {a: b}");
 
-      assertFinished();
-      assertThat(recreations()).isEqualTo(2);
+      assertThat(box.annotations("data-db-0")).containsEntry("a", "b");
       assertThat(controller.log()).containsOnlyOnce("Doing without clusterpvcsyncs");
       assertThat(controller.log())
           .containsOnlyOnce("is older than this pvc-sync")
           .contains("CRD of PVCSync", "status.strategy", "status.lastChange", "helm show crds");
-      assertThat(
-              List.of(
-                  "list daemonsets",
-                  "list replicasets",
-                  "list replicationcontrollers",
-                  "list jobs",
-                  "patch pods",
-                  "patch controllerrevisions"))
-          .allSatisfy(
-              right -> assertThat(controller.log()).containsOnlyOnce("the right to " + right));
     }
   }
 
@@ -111,21 +93,19 @@ class ReleasedChartIT extends ClusterBase {
                         .attempt()
                         .out())
                 .startsWith(release ? "no" : "yes"));
-    if (Cluster.isAtLeast(30)) {
-      String name = "probe-" + release;
-      box.create(
-          Resource.STATEFUL_SETS,
-          new Workload(name)
-              .replicas(0)
-              .set(List.of(Names.HOLD, "orphan"), "metadata", "finalizers")
-              .json());
-      Command patch = box.kubectl("patch", "statefulset", name, "--type=merge", "-p");
-      JsonObject onlyHeld = Json.of("metadata", Json.of("finalizers", List.of(Names.HOLD)));
-      eventually(
-          () ->
-              assertThat(patch.with(onlyHeld, "--dry-run=server").attempt().status())
-                  .isEqualTo(release ? 1 : 0));
-      patch.with("{\"metadata\": {\"finalizers\": null}}", "--as", CONTROLLER).run();
-    }
+    String name = "probe-" + release;
+    box.create(
+        Resource.STATEFUL_SETS,
+        new Workload(name)
+            .replicas(0)
+            .set(List.of(Names.HOLD, "orphan"), "metadata", "finalizers")
+            .json());
+    Command patch = box.kubectl("patch", "statefulset", name, "--type=merge", "-p");
+    JsonObject onlyHeld = Json.of("metadata", Json.of("finalizers", List.of(Names.HOLD)));
+    eventually(
+        () ->
+            assertThat(patch.with(onlyHeld, "--dry-run=server").attempt().status())
+                .isEqualTo(release ? 1 : 0));
+    patch.with("{\"metadata\": {\"finalizers\": null}}", "--as", CONTROLLER).run();
   }
 }

@@ -1,12 +1,12 @@
 package dev.pvcsync.e2e.preflight;
 
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cli.PlanIT;
 import dev.pvcsync.e2e.cluster.AuditEntry;
-import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.faults.Admission;
 import dev.pvcsync.e2e.fixtures.Workload;
@@ -15,9 +15,13 @@ import dev.pvcsync.e2e.support.ClusterBase;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** No StatefulSet is recreated while a policy would keep its dependents from being orphaned. */
 class OrphaningCheckIT extends ClusterBase {
@@ -26,10 +30,13 @@ class OrphaningCheckIT extends ClusterBase {
       ControllerProcess.start(CLUSTER.controllerKubeconfig());
 
   private static final String WORDS = "ask the platform team";
+  private static final String WANTED =
+      PlanIT.manifest(
+          "statefulSets: {names: [db]}, volumeClaimTemplates: {data: {annotations: {a: b}}}");
 
   @Test
   void aPolicyOnPodsBlocksUntilTheyComply() {
-    assumeTheGuard();
+
     box.deploy(new Workload("db"));
     try (Admission policy = refusing(Resource.PODS, pod -> !has(pod, "team"))) {
       box.want("db", "annotations: {a: b}");
@@ -45,7 +52,7 @@ class OrphaningCheckIT extends ClusterBase {
 
   @Test
   void aPodThatIsSingledOutIsFoundWithoutTryingThemAll() {
-    assumeTheGuard();
+
     box.deploy(new Workload("db").replicas(8));
     box.patch(Resource.PODS, "db-6", "metadata: {labels: {frozen: x}}");
     try (Admission policy = refusing(Resource.PODS, pod -> has(pod, "frozen"))) {
@@ -61,7 +68,7 @@ class OrphaningCheckIT extends ClusterBase {
 
   @Test
   void aPolicyOnRevisionsBlocks() {
-    assumeTheGuard();
+
     box.deploy(new Workload("db"));
     try (Admission policy = refusing(Resource.REVISIONS, revision -> true)) {
       box.want("db", "annotations: {a: b}");
@@ -102,8 +109,86 @@ class OrphaningCheckIT extends ClusterBase {
     assertFinished();
   }
 
-  private static void assumeTheGuard() {
-    assumeTrue(Cluster.isAtLeast(30), "the right comes with the guard, which needs 1.30");
+  @ParameterizedTest
+  @CsvSource({
+    "/spec/containers/0/image, spec.containers[0].image",
+    "/metadata/labels/role, metadata.labels.role"
+  })
+  void aWebhookThatWouldChangeOlderPodsBlocks(String path, String field) {
+    box.deploy(new Workload("db"));
+    try (Admission mirror = rewritingPods(path)) {
+      box.want("db", "annotations: {a: b}");
+
+      assertThat(assertRefused("db", Reasons.BLOCKED)).contains("Pod db-0", field);
+    }
+    assertFinished();
+  }
+
+  @Test
+  void aPodThatAMirrorHasAlreadyRewrittenDoesNotSpeakForOlderOnes() {
+    excuse("pod db-0 was deleted");
+    box.deploy(new Workload("db"));
+    try (Admission mirror = rewritingPods("/spec/containers/0/image")) {
+      box.delete(Resource.PODS, "db-0");
+      eventually(() -> assertThat(box.get(Resource.PODS, "db-0").toString()).contains("mirrored"));
+      box.awaitReady("db");
+      box.want("db", "annotations: {a: b}");
+
+      assertThat(assertRefused("db", Reasons.BLOCKED)).contains("Pod db-1", "image");
+    }
+  }
+
+  /**
+   * The tests' API server enforces owner references, as OpenShift does. Most do not, and there an
+   * owner can be removed as if by someone who may delete the pod.
+   */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aPolicyAgainstPodsWithNoOwnerBlocks(boolean enforced) {
+    box.deploy(new Workload("db"));
+    if (!enforced) {
+      box.kubectl("create", "role", "unenforced", "--verb=delete", "--resource=pods").run();
+      box.kubectl("create", "rolebinding", "unenforced", "--role=unenforced")
+          .with("--serviceaccount=pvc-sync:pvc-sync")
+          .run();
+    }
+    Set<String> operations = enforced ? Set.of("CREATE", "UPDATE") : Set.of("UPDATE");
+    try (Admission policy =
+        new Admission(
+            CLUSTER,
+            box,
+            Resource.PODS,
+            request ->
+                operations.contains(Json.string(request, "operation"))
+                        && Json.objects(request, "object", "metadata", "ownerReferences").isEmpty()
+                    ? Admission.deny(WORDS)
+                    : Admission.allow())) {
+      // Until the role has taken effect, the policy cannot be seen.
+      eventually(() -> assertThat(plan("-f", "-").input(WANTED).attempt().out()).contains(WORDS));
+      box.want("db", "annotations: {a: b}");
+
+      assertThat(assertRefused("db", Reasons.BLOCKED)).contains("Pod db-0", WORDS);
+    }
+  }
+
+  @Test
+  void aFullQuotaOfPodsDoesNotPassForSuchAPolicy() {
+    box.deploy(new Workload("db"));
+    box.quota("pods", "2");
+    box.want("db", "annotations: {a: b}");
+
+    assertFinished();
+  }
+
+  private Admission rewritingPods(String path) {
+    return new Admission(
+        CLUSTER,
+        box,
+        Resource.PODS,
+        request ->
+            Json.string(request, "operation").equals("DELETE")
+                ? Admission.allow()
+                : Admission.patch(path, "mirrored"));
   }
 
   private static boolean has(JsonObject object, String label) {

@@ -3,7 +3,6 @@ package dev.pvcsync.e2e.recreate;
 import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
@@ -30,7 +29,6 @@ class GuardIT extends ClusterBase {
   @ParameterizedTest
   @ValueSource(strings = {"orphan", "foregroundDeletion"})
   void aCollectorOfAnyNameMayDropItsFinalizerButNotTheHold(String finalizer) {
-    assumeTrue(Cluster.isAtLeast(30), "the guard needs Kubernetes 1.30");
     box.kubectl("create", "rolebinding", "collector", "--user=collector")
         .with("--clusterrole=system:controller:generic-garbage-collector")
         .run();
@@ -58,19 +56,29 @@ class GuardIT extends ClusterBase {
     for (Resource kind : List.of(Resource.PODS, Resource.REVISIONS)) {
       Meta object = Meta.of(box.list(kind).get(0));
       assertThatThrownBy(() -> AS_CONTROLLER.patch(kind, object, label))
-          .hasMessageContaining(Cluster.isAtLeast(30) ? "only as a dry run" : "cannot patch");
+          .hasMessageContaining("only as a dry run");
     }
   }
 
   @Test
-  void theRightToPatchPodsIsGrantedOnlyWithTheGuard() {
-    assertThat(ChartIT.render("helm", "guard: {enabled: true}"))
-        .containsKeys("ClusterRole/pvc-sync-dry-run", "ValidatingAdmissionPolicy/pvc-sync-dry-run");
-    assertThat(ChartIT.render("helm", "guard: {enabled: false}").values())
-        .flatMap(object -> Json.objects(object, "rules"))
-        .filteredOn(rule -> Json.strings(rule, "resources").contains("pods"))
-        .flatMap(rule -> Json.strings(rule, "verbs"))
-        .containsExactly("list");
+  void theControllerCannotReallyCreateAPod() {
+    JsonObject pod = Json.object(new Workload("db").json(), "spec", "template");
+    Json.object(pod, "metadata").addProperty("name", "bare");
+
+    assertThatThrownBy(
+            () ->
+                AS_CONTROLLER
+                    .withWriteOption("fieldManager", "pvc-sync-orphaning")
+                    .create(Resource.PODS, box.namespace(), pod))
+        .hasMessageContaining("only as a dry run");
+  }
+
+  @Test
+  void theRightToCloseBudgetsIsGrantedOnlyWithTheGuard() {
+    assertThat(ChartIT.render("helm", "{}"))
+        .containsKeys("ClusterRole/pvc-sync-budgets", "ValidatingAdmissionPolicy/pvc-sync-budgets");
+    assertThat(ChartIT.render("helm", "guard: {enabled: false}").toString())
+        .doesNotContain("poddisruptionbudgets/status");
   }
 
   private static JsonObject finalizers(String... names) {

@@ -4,7 +4,6 @@ import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static dev.pvcsync.e2e.support.ClusterBase.assertEverywhere;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
@@ -253,7 +252,6 @@ class HoldIT extends ClusterBase {
   @ParameterizedTest
   @ValueSource(strings = {"replace", "set image", "helm uninstall"})
   void theGuardRefusesAndTheRetryWorks(String action) {
-    assumeTrue(Cluster.isAtLeast(30), "the guard needs Kubernetes 1.30");
     Release release = new Release(CLUSTER, box, "helm");
     release.install(workload.claimAnnotation("a", "old"));
     Supplier<Command> command =
@@ -283,7 +281,6 @@ class HoldIT extends ClusterBase {
 
   @Test
   void theGuardKeepsOthersFromWritingRecords() {
-    assumeTrue(Cluster.isAtLeast(30), "the guard needs Kubernetes 1.30");
     box.deploy(workload);
 
     during(

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.Reasons;
-import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.faults.Admission;
 import dev.pvcsync.e2e.faults.FaultProxy;
@@ -59,11 +58,7 @@ class LongHoldIT extends RaceBase {
 
       String message = awaitStalled();
       assertThat(message).contains("db-1").doesNotContain("db-0");
-      // Asking the policy takes the right to patch pods, which comes only with the guard.
-      assertThat(message.contains("every pod needs a team"))
-          .as(message)
-          .isEqualTo(Cluster.isAtLeast(30));
-
+      assertThat(message).contains("every pod needs a team");
       box.patch(Resource.PODS, "db-1", TEAM);
       assertNothingIsLeftTo(old);
     }

@@ -27,7 +27,6 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
@@ -36,9 +35,6 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * retention policy that deletes most.
  */
 @Tag("slow")
-@EnabledIf(
-    value = "dev.pvcsync.e2e.cluster.Cluster#hasGuard",
-    disabledReason = "relabelling needs Kubernetes 1.30")
 @Execution(ExecutionMode.SAME_THREAD)
 class FixedFieldsCrashMatrixIT extends CrashBase {
   @AutoClose static RelabelRight right;

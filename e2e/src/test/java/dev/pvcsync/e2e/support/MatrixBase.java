@@ -52,14 +52,16 @@ public abstract class MatrixBase extends ClusterBase {
 
   /**
    * The change adds a key, retires one and grows the volumes, on claims that a careless recreation
-   * would delete.
+   * would delete, under a budget that it would open.
    */
   public static void prepare(Sandbox box) {
     box.deploy(
-        new Workload("db")
+        SharedBudget.covering(new Workload("db"))
             .deletingClaims()
             .claimAnnotation("old", "1")
             .claimAnnotation(Workload.FOREIGN + "id", "7"));
+    box.deploy(SharedBudget.covering(new Workload("neighbour")).templates().replicas(1));
+    new SharedBudget(CLUSTER, box).create("maxUnavailable: 1", 3);
   }
 
   public static void change(Sandbox box) {
@@ -77,6 +79,9 @@ public abstract class MatrixBase extends ClusterBase {
     assertThat(Template.read(box.template("db")).storage().text()).isEqualTo("2Gi");
     assertThat(RawObjects.managers(box.awaitReady("db"))).noneMatch(RawObjects::isOurs);
     assertCreated(box, 1);
+    SharedBudget budget = new SharedBudget(CLUSTER, box);
+    budget.awaitOpen();
+    assertThat(budget.mostAllowed()).isOne();
   }
 
   /** Only those that succeeded, since a write that lost a race is sent again. */
@@ -100,14 +105,20 @@ public abstract class MatrixBase extends ClusterBase {
             ControllerProcess.start(proxy.kubeconfig(), "--namespace", box.namespace())) {
       change(box);
       box.awaitSynced("db");
+      new SharedBudget(CLUSTER, box).awaitOpen();
       box.delete(Resource.PVC_SYNCS, "db");
       // Reports are merged, so they have no fixed count.
       List<Write> writes =
           numbered(proxy.calls().stream().filter(call -> isWriteIn(box, call))).stream()
-              .filter(write -> write.number == 1 || !write.request.matches(".*(events|status)"))
+              .filter(
+                  write ->
+                      write.number == 1 || !write.request.matches(".*(events|(syncs|sets)/status)"))
               .toList();
       assertThat(writes)
-          .contains(new Write("DELETE statefulsets", 1), new Write("POST statefulsets", 1));
+          .contains(
+              new Write("DELETE statefulsets", 1),
+              new Write("POST statefulsets", 1),
+              new Write("PATCH poddisruptionbudgets/status", 3));
       return writes;
     }
   }
