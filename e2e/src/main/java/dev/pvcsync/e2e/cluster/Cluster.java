@@ -34,6 +34,10 @@ public final class Cluster implements AutoCloseable {
       Suppliers.memoize(() -> kubeconfigOf(RELEASE, RELEASE));
 
   public Cluster() {
+    this(false);
+  }
+
+  private Cluster(boolean withNode) {
     Path memory = Path.of("/dev/shm");
     boolean roomInMemory =
         memory.toFile().getUsableSpace() > (2L << 30) && Files.isWritable(memory);
@@ -44,10 +48,16 @@ public final class Cluster implements AutoCloseable {
                     ? Files.createTempDirectory(memory, "pvc-sync-")
                     : Files.createTempDirectory("pvc-sync-"));
     Daemon.onExitOfThisJvm("sleep 1; rm -rf \"$0\"", folder);
-    controlPlane = ControlPlane.start(folder);
+    controlPlane = withNode ? new LocalControlPlane(folder, true) : ControlPlane.start(folder);
     kubeconfig = Repo.write(folder.resolve("admin.kubeconfig"), controlPlane.kubeconfig());
     api = connect(kubeconfig).withWriteOption("fieldManager", "tests");
-    standIns = new StandIns(api, controlPlane instanceof LocalControlPlane);
+    standIns = new StandIns(api, !withNode && controlPlane instanceof LocalControlPlane, withNode);
+  }
+
+  /** Starts one that a real node is to join. Its volumes are folders of that node. */
+  public static Cluster forNode() {
+    NodeNetwork.addAddresses();
+    return new Cluster(true);
   }
 
   /**

@@ -44,7 +44,7 @@ public sealed interface ControlPlane extends AutoCloseable
       System.out.println("==> Using k3s, since there is no local control plane: " + e.getMessage());
       return new K3sControlPlane();
     }
-    return new LocalControlPlane(folder);
+    return new LocalControlPlane(folder, false);
   }
 
   /** A kubeconfig for an administrator. */

@@ -12,13 +12,24 @@ import java.util.Base64;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** etcd, kube-apiserver and kube-controller-manager as processes on loopback. */
+/**
+ * etcd, kube-apiserver and kube-controller-manager as processes on loopback, or on an address of a
+ * test node's own network namespace.
+ */
 public final class LocalControlPlane implements ControlPlane {
   private static final String CONTROLLERS =
       "statefulset,garbagecollector,persistentvolume-binder,pvc-protection,pv-protection,namespace,serviceaccount,resourcequota,clusterrole-aggregation,disruption";
 
+  /**
+   * Without a kubelet these would only make pods that never run, and endpoints that never answer.
+   */
+  private static final String NODE_CONTROLLERS =
+      "deployment,replicaset,endpoint,endpointslice,root-ca-cert-publisher,nodelifecycle";
+
   private final Path folder;
-  private final int port = Daemon.freePort();
+  private final boolean withNode;
+  private final String address;
+  private final int port;
   private final String etcdUrl = "http://127.0.0.1:" + Daemon.freePort();
   private final String adminToken = UUID.randomUUID().toString();
   private final String managerToken = UUID.randomUUID().toString();
@@ -27,8 +38,11 @@ public final class LocalControlPlane implements ControlPlane {
   private Daemon apiServer;
   private @Nullable Daemon controllerManager;
 
-  LocalControlPlane(Path folder) {
+  LocalControlPlane(Path folder, boolean withNode) {
     this.folder = folder;
+    this.withNode = withNode;
+    this.address = withNode ? NodeNetwork.API_SERVER : "127.0.0.1";
+    this.port = withNode ? 443 : Daemon.freePort();
     Tools.find("kubectl");
     Repo.write(
         folder.resolve("tokens.csv"),
@@ -66,8 +80,8 @@ public final class LocalControlPlane implements ControlPlane {
             Command.of(
                     Tools.find("kube-apiserver"),
                     "--etcd-servers=" + etcdUrl,
-                    "--bind-address=127.0.0.1",
-                    "--advertise-address=127.0.0.1",
+                    "--bind-address=" + address,
+                    "--advertise-address=" + address,
                     "--endpoint-reconciler-type=none",
                     "--secure-port=" + port,
                     "--cert-dir=" + folder,
@@ -76,9 +90,11 @@ public final class LocalControlPlane implements ControlPlane {
                     "--service-account-key-file=" + key,
                     "--service-account-signing-key-file=" + key,
                     "--service-account-issuer=pvc-sync-tests",
-                    "--service-cluster-ip-range=10.96.0.0/16",
-                    // A Service then resolves only to its endpoints, of which there are none, and
-                    // is never dialled.
+                    "--service-cluster-ip-range="
+                        + (withNode ? NodeNetwork.SERVICES : "10.96.0.0/16"),
+                    "--kubelet-preferred-address-types=InternalIP",
+                    // A Service then resolves to its endpoints, and its own address is never
+                    // dialled.
                     "--enable-aggregator-routing=true",
                     "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
                     "--audit-policy-file=" + folder.resolve("audit.yaml"),
@@ -108,7 +124,7 @@ public final class LocalControlPlane implements ControlPlane {
     return Kubeconfigs.of(
         Json.of(
             "server",
-            "https://127.0.0.1:" + port,
+            "https://" + address + ":" + port,
             "certificate-authority",
             folder.resolve("apiserver.crt").toString()),
         token,
@@ -161,7 +177,8 @@ public final class LocalControlPlane implements ControlPlane {
                 "--leader-elect=false",
                 "--secure-port=0",
                 flag,
-                "--controllers=" + CONTROLLERS,
+                "--controllers=" + CONTROLLERS + (withNode ? "," + NODE_CONTROLLERS : ""),
+                "--root-ca-file=" + folder.resolve("apiserver.crt"),
                 "--flex-volume-plugin-dir=" + folder.resolve("flex"))
             .env("GOGC", 400)
             .env("GOMEMLIMIT", "5GiB");

@@ -48,6 +48,7 @@ public final class StandIns {
 
   private final ApiServer api;
   private final boolean everyPod;
+  private final boolean hostPaths;
   private final Set<Name> crashing = ConcurrentHashMap.newKeySet();
   private final Set<String> provisioned = ConcurrentHashMap.newKeySet();
   private final WorkLoop<Name> kubelet =
@@ -59,9 +60,10 @@ public final class StandIns {
   private final Store<Observed> claims;
   private final Resizer resizer;
 
-  public StandIns(ApiServer api, boolean everyPod) {
+  public StandIns(ApiServer api, boolean everyPod, boolean hostPaths) {
     this.api = api;
     this.everyPod = everyPod;
+    this.hostPaths = hostPaths;
     for (String name : List.of(STANDARD, FIXED, SLOW, MANUAL)) {
       api.create(
           CLASSES,
@@ -121,8 +123,10 @@ public final class StandIns {
         Json.of(
             "capacity",
             Json.object(spec, "resources", "requests"),
-            "csi",
-            Json.of("driver", DRIVER, "volumeHandle", meta.uid()),
+            hostPaths ? "hostPath" : "csi",
+            hostPaths
+                ? Json.of("path", "/var/lib/volumes/" + meta.uid(), "type", "DirectoryOrCreate")
+                : Json.of("driver", DRIVER, "volumeHandle", meta.uid()),
             "claimRef",
             Json.of("namespace", meta.namespace(), "name", meta.name(), "uid", meta.uid()));
     Stream.of("accessModes", "storageClassName", "volumeAttributesClassName")
