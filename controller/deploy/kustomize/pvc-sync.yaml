@@ -292,7 +292,7 @@ spec:
         app.kubernetes.io/name: pvc-sync
     spec:
       serviceAccountName: pvc-sync
-      # The controller takes up to 45 seconds to finish the recreations in hand.
+      # The controller takes up to 50 seconds to finish its recreations and the webhook's requests.
       terminationGracePeriodSeconds: 60
       securityContext:
         runAsNonRoot: true

@@ -31,7 +31,7 @@ spec:
       hostNetwork: true
       dnsPolicy: ClusterFirstWithHostNet
       {{- end }}
-      # The controller takes up to 45 seconds to finish the recreations in hand.
+      # The controller takes up to 50 seconds to finish its recreations and the webhook's requests.
       terminationGracePeriodSeconds: 60
       securityContext: {{- toYaml .Values.podSecurityContext | nindent 8 }}
       {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}

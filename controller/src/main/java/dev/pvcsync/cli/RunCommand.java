@@ -11,6 +11,8 @@ import dev.pvcsync.run.Leadership;
 import dev.pvcsync.run.OutdatedCrdCheck;
 import dev.pvcsync.run.ProbeServer;
 import dev.pvcsync.webhook.AdmissionRouter;
+import dev.pvcsync.webhook.ConnectionDrain;
+import dev.pvcsync.webhook.WebhookServer;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
@@ -144,10 +147,17 @@ final class RunCommand implements Callable<Integer> {
             : Optional.empty();
     Logger log = LogManager.getLogger(RunCommand.class);
 
+    ConnectionDrain drain = WebhookServer.DRAIN;
+    AtomicBoolean resigned = new AtomicBoolean();
     Runnable stop =
         () -> {
+          drain.begin();
           controller.stop(GRACE);
+          resigned.set(true);
           leadership.ifPresent(Leadership::resign);
+          if (webhook.isOn()) {
+            drain.awaitEnd();
+          }
           Runtime.getRuntime().halt(0);
         };
     Runtime.getRuntime().addShutdownHook(new Thread(stop));
@@ -159,7 +169,8 @@ final class RunCommand implements Callable<Integer> {
     Runnable startProbe =
         webhook.probe(api, metrics, controller.events(), connection.namespace(), watchTimeout);
     if (httpAddress != null) {
-      BooleanSupplier ready = () -> controller.isReady() && answering.getAsBoolean();
+      BooleanSupplier ready =
+          () -> controller.isReady() && answering.getAsBoolean() && !drain.hasBegun();
       ProbeServer.start(httpAddress, controller::isAlive, ready, metrics);
     }
     controller.watch(watchTimeout);
@@ -176,11 +187,19 @@ final class RunCommand implements Callable<Integer> {
         };
     if (leadership.isEmpty()) {
       work.run();
-      Uninterruptibles.awaitUninterruptibly(new CountDownLatch(1));
+      awaitHalt();
     }
     leadership.orElseThrow().run(work);
+    if (resigned.get()) {
+      awaitHalt();
+    }
     log.error("Lost the lease, so another replica may be working; exiting");
     return LOST_LEASE;
+  }
+
+  /** Leaves it to the shutdown hook to end the process. */
+  private static void awaitHalt() {
+    Uninterruptibles.awaitUninterruptibly(new CountDownLatch(1));
   }
 
   private void checkFlags() {

@@ -24,7 +24,7 @@ public final class ProbeServer {
         exchange -> {
           switch (exchange.getRequestURI().getPath()) {
             case "/healthz" -> check(exchange, alive, "a worker is stuck");
-            case "/readyz" -> check(exchange, ready, "starting");
+            case "/readyz" -> check(exchange, ready, "starting or stopping");
             case "/metrics" -> {
               ByteArrayOutputStream text = new ByteArrayOutputStream();
               metrics.write(text);

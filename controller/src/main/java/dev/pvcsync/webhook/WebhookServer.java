@@ -23,8 +23,11 @@ import java.util.stream.IntStream;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 
-/** Serves {@code POST /mutate}. Any error answer makes the API server go on without the webhook. */
+/** Serves {@code POST /mutate}. After an error answer, the webhook's failure policy applies. */
 public final class WebhookServer implements HttpHandler {
+  /** A process has one webhook, and drains it when it is told to stop. */
+  public static final ConnectionDrain DRAIN = new ConnectionDrain(System::nanoTime);
+
   private static final Logger LOG = LogManager.getLogger(WebhookServer.class);
 
   /** A request holds the object twice, and the API server takes none over 3 MiB. */
@@ -52,7 +55,9 @@ public final class WebhookServer implements HttpHandler {
   public static void start(
       InetSocketAddress address, ServingKeys keys, AdmissionRouter reviewer, Runnable countError) {
     HttpServers.serve(
-        address, keys.configurator(), new WebhookServer(reviewer::review, countError));
+        address,
+        keys.configurator(),
+        DRAIN.around(new WebhookServer(reviewer::review, countError)));
   }
 
   @Override
@@ -77,7 +82,7 @@ public final class WebhookServer implements HttpHandler {
         receive(exchange);
       } catch (RuntimeException e) {
         countError.run();
-        LOG.error("The webhook failed, and Kubernetes goes on without it. Please report this.", e);
+        LOG.error("The webhook failed on a request. Please report this.", e);
         refuse(exchange, 500, "pvc-sync failed; its log has the cause");
       } finally {
         bodies.release(room);
