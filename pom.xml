@@ -314,5 +314,22 @@
         </plugins>
       </build>
     </profile>
+    <!-- Only the tests on a real node, which e2e/pom.xml sets up. -->
+    <profile>
+      <id>node</id>
+      <properties>
+        <cyclonedx.skip>true</cyclonedx.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

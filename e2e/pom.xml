@@ -16,7 +16,7 @@
     <!-- Failsafe does not read -DskipTests by itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
-    <suite>!slow &amp; !argocd</suite>
+    <suite>!slow &amp; !argocd &amp; !node</suite>
   </properties>
 
   <dependencies>
@@ -77,6 +77,12 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <version>4.4.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.8</version>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 
@@ -166,6 +172,65 @@
                 <pvcsync.cluster>local</pvcsync.cluster>
               </systemPropertyVariables>
             </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Those that are tagged "node", in the namespaces of a real node. They need root. -->
+    <profile>
+      <id>node</id>
+      <properties>
+        <suite>node &amp; !outside</suite>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <id>download-while-there-is-a-network</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>java</goal>
+                </goals>
+                <configuration>
+                  <mainClass>dev.pvcsync.e2e.node.Downloads</mainClass>
+                  <commandlineArgs>--with-previous-release</commandlineArgs>
+                  <cleanupDaemonThreads>false</cleanupDaemonThreads>
+                  <systemProperties>
+                    <systemProperty>
+                      <key>pvcsync.root</key>
+                      <value>${maven.multiModuleProjectDirectory}</value>
+                    </systemProperty>
+                  </systemProperties>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <jvm>${project.basedir}/isolated/node/bin/java</jvm>
+              <environmentVariables>
+                <JAVA_HOME>${java.home}</JAVA_HOME>
+              </environmentVariables>
+            </configuration>
+            <executions>
+              <execution>
+                <id>outside-the-namespaces</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <jvm>${java.home}/bin/java</jvm>
+                  <groups>node &amp; outside</groups>
+                  <summaryFile>${project.build.directory}/failsafe-reports/failsafe-summary-outside.xml</summaryFile>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

@@ -8,7 +8,7 @@ permissions:
 jobs:
   verify:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     strategy:
       fail-fast: false
       matrix:
@@ -19,7 +19,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # One test upgrades from the first release.
+          fetch-depth: 0 # Some tests upgrade from earlier releases.
       - uses: actions/setup-java@v4
         with:
           distribution: temurin

@@ -33,9 +33,10 @@ public final class Demo {
     boolean keep = List.of(args).equals(List.of("--keep"));
     if (args.length > 0 && !keep) {
       System.out.println(
-          "Usage: e2e/demo [--keep]\n"
+          "Usage: e2e/demo [--keep | --node]\n"
               + "Shows a sync, and a chart's volumes growing, on a throwaway cluster. --keep leaves"
-              + " it running until Ctrl-C.");
+              + " it running until Ctrl-C.\n"
+              + "--node shows a sync under a running PostgreSQL, on a real node. It needs root.");
       System.exit(args[0].equals("--help") ? 0 : 2);
     }
     Script.run(

@@ -13,9 +13,19 @@ public final class Script {
   /** Runs a body against a throwaway cluster, and ends the JVM with its outcome. */
   public static void run(Consumer<Cluster> body) {
     step("Starting a throwaway Kubernetes " + Tools.KUBERNETES_VERSION + " control plane");
+    exitAfter(
+        () -> {
+          try (Cluster cluster = Cluster.withChart()) {
+            body.accept(cluster);
+          }
+        });
+  }
+
+  /** Runs a body, and ends the JVM with its outcome. */
+  public static void exitAfter(Runnable body) {
     int status = 0;
-    try (Cluster cluster = Cluster.withChart()) {
-      body.accept(cluster);
+    try {
+      body.run();
     } catch (RuntimeException | AssertionError e) {
       System.err.println(
           e instanceof SetupException

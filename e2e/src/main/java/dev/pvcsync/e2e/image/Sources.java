@@ -3,7 +3,9 @@ package dev.pvcsync.e2e.image;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.process.Tools;
+import dev.pvcsync.kube.Json;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -41,19 +43,18 @@ public record Sources(Path folder) {
 
   /** An image tarball of a Java runtime and the libraries that it links to, and nothing else. */
   public Path baseImage() {
+    Path root = folder.resolve("base");
     shell(
         """
         "$1" --add-modules java.se,jdk.httpserver,jdk.crypto.ec,jdk.unsupported --output base/opt/java
-        ldd base/opt/java/bin/java base/opt/java/lib/server/libjvm.so base/opt/java/lib/lib{java,net,nio,zip}.so |
-          grep -oE '[[:space:]]/[^ ]+' | grep -v /base/opt/ | sort -u | xargs cp --parents --dereference -t base
-        mkdir -p base/proc base/dev base/tmp "base$2"
-        tar -C base -cf layer.tar .
-        printf '{"architecture":"amd64","os":"linux","config":{"Env":["PATH=/opt/java/bin"]},"rootfs":{"type":"layers","diff_ids":["sha256:%s"]}}' "$(sha256sum layer.tar | cut -c-64)" > config.json
-        echo '[{"Config":"config.json","Layers":["layer.tar"]}]' > manifest.json
-        tar -cf base.tar manifest.json config.json layer.tar
+        mkdir -p "base$2"
         """,
-        Tools.jdk("jlink"), Replica.ACCOUNT);
-    return folder.resolve("base.tar");
+        Tools.jdk("jlink"),
+        Replica.ACCOUNT);
+    return new RootFileSystem(root)
+        .addLibrariesOf(
+            "opt/java/bin/java opt/java/lib/server/libjvm.so opt/java/lib/lib{java,net,nio,zip}.so")
+        .toImage("java:base", Json.of("Env", List.of("PATH=/opt/java/bin")));
   }
 
   /** Runs a script there, with Helm at hand, and returns its output. */

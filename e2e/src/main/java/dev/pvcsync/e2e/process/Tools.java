@@ -1,5 +1,6 @@
 package dev.pvcsync.e2e.process;
 
+import static java.util.Map.entry;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
@@ -11,34 +12,31 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Finds the programs that the harness runs, installing them from conda-forge if it must. */
 public final class Tools {
   public static final String KUBERNETES_VERSION = setting("pvcsync.kubernetes", "1.34.3");
 
+  private static final String SERVER = "kubernetes-server=" + KUBERNETES_VERSION;
+
   private static final Map<String, String> PACKAGES =
-      Map.of(
-          "etcd",
-          "etcd",
-          "kube-apiserver",
-          "kubernetes-server=" + KUBERNETES_VERSION,
-          "kube-controller-manager",
-          "kubernetes-server=" + KUBERNETES_VERSION,
-          "kubectl",
-          "kubernetes-client=" + KUBERNETES_VERSION,
-          "helm",
-          "kubernetes-helm=4.2.0",
-          "helm3",
-          "kubernetes-helm=3.19.0",
-          "bwrap",
-          "bubblewrap",
-          "argocd",
-          "argocd-cli=3.4.3",
-          "redis-server",
-          "redis-server",
-          "flux",
-          "flux=2.8.8");
+      Map.ofEntries(
+          entry("etcd", "etcd"),
+          entry("kube-apiserver", SERVER),
+          entry("kube-controller-manager", SERVER),
+          entry("kube-scheduler", SERVER),
+          entry("kubelet", SERVER),
+          entry("kubectl", "kubernetes-client=" + KUBERNETES_VERSION),
+          entry("helm", "kubernetes-helm=4.2.0"),
+          entry("helm3", "kubernetes-helm=3.19.0"),
+          entry("bwrap", "bubblewrap"),
+          entry("argocd", "argocd-cli=3.4.3"),
+          entry("redis-server", "redis-server"),
+          entry("flux", "flux=2.8.8"),
+          entry("coredns", "coredns=1.8.4"),
+          entry("postgres", "postgresql=18.6"));
 
   private Tools() {}
 
@@ -105,6 +103,18 @@ public final class Tools {
     }
     Repo.write(complete, "");
     return installed;
+  }
+
+  /** A folder of the cache. Unless an earlier call has filled it, it is emptied and filled now. */
+  public static synchronized Path cached(String name, Consumer<Path> fill) {
+    Path folder = cache().resolve(name);
+    Path complete = folder.resolve(".complete");
+    if (!Files.exists(complete)) {
+      Command.of("rm", "-rf", folder).run();
+      fill.accept(Repo.io(() -> Files.createDirectories(folder)));
+      Repo.write(complete, "");
+    }
+    return folder;
   }
 
   /** A program of the JDK that runs the harness. */

@@ -1,0 +1,56 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ .Release.Name }}
+spec:
+  clusterIP: None
+  selector: {app: {{ .Release.Name }}}
+  ports: [{name: postgres, port: 5432}]
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: {{ .Release.Name }}
+spec:
+  replicas: {{ .Values.replicas }}
+  serviceName: {{ .Release.Name }}
+  podManagementPolicy: {{ .Values.podManagementPolicy }}
+  # With this policy, a mistake about owners costs the data.
+  persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}
+  selector:
+    matchLabels: {app: {{ .Release.Name }}}
+  template:
+    metadata:
+      labels: {{ merge (dict "app" .Release.Name) .Values.podLabels | toJson }}
+    spec:
+      containers:
+        - name: postgres
+          image: {{ .Values.image }}
+          imagePullPolicy: Never
+          env: [{name: PGDATA, value: /data/postgres}]
+          command:
+            - sh
+            - -ec
+            - |
+              chown postgres /data
+              if [ ! -d "$PGDATA" ]; then
+                su -p postgres -c "$(which initdb) --auth=trust --no-sync --no-locale"
+                echo "host all all all trust" >> "$PGDATA/pg_hba.conf"
+              fi
+              exec su -p postgres -c "exec $(which postgres) -c listen_addresses=0.0.0.0 -c shared_buffers=16MB"
+          readinessProbe:
+            tcpSocket: {port: 5432}
+            periodSeconds: 1
+            failureThreshold: 10
+          volumeMounts: [{name: data, mountPath: /data}]
+  volumeClaimTemplates:
+    - metadata:
+        name: data
+        {{- with .Values.persistence.annotations }}
+        annotations: {{ toJson . }}
+        {{- end }}
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests:
+            storage: {{ .Values.persistence.size }}

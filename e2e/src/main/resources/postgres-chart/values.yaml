@@ -1,0 +1,7 @@
+replicas: 2
+image: postgres:test
+podManagementPolicy: Parallel
+podLabels: {}
+persistence:
+  size: 1Gi
+  annotations: {}
