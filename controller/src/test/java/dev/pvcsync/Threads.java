@@ -1,8 +1,14 @@
 package dev.pvcsync;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.function.BooleanSupplier;
 
 /** For tests of what happens while some work waits. */
 public final class Threads {
@@ -17,5 +23,14 @@ public final class Threads {
       Thread.onSpinWait();
     }
     return result;
+  }
+
+  /** Waits for what another thread brings about. The limit only ends a test that has failed. */
+  public static void await(String what, BooleanSupplier condition) {
+    Stopwatch waited = Stopwatch.createStarted();
+    while (!condition.getAsBoolean()) {
+      assertThat(waited.elapsed()).as("the wait for " + what).isLessThan(Duration.ofMinutes(1));
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(5));
+    }
   }
 }

@@ -37,8 +37,8 @@ import org.apache.logging.log4j.Logger;
 
 /**
  * Logs an event and sends it in the background, Warnings first. One that is repeated is counted in
- * the first. This stands in for client-java's broadcaster, which drops Warnings in a burst and
- * garbles messages that hold a quote.
+ * the first, and one whose request fails is sent again. This stands in for client-java's
+ * broadcaster, which drops Warnings in a burst and garbles messages that hold a quote.
  */
 public final class Events {
   private static final Logger LOG = LogManager.getLogger(Events.class);
@@ -46,9 +46,7 @@ public final class Events {
   private static final Set<String> PREFIXED_ON_DRUID =
       Set.of(Reasons.CHANGE_DETECTED, Reasons.ORPHANED, Reasons.CLAIMS_UPDATED);
 
-  private record Event(
-      InvolvedObject subject, String type, String reason, String message, Instant time) {}
-
+  /** The count is 0 while it is not known whether the event has been created. */
   private record Sent(String name, int count) {}
 
   private final ApiServer api;
@@ -69,44 +67,54 @@ public final class Events {
   private final Semaphore queued = new Semaphore(0);
   private final AtomicInteger unsent = new AtomicInteger();
   private final AtomicLong serial = new AtomicLong();
-  private boolean failing;
+  private final EventRetries retries;
+  private volatile boolean failing;
 
   public Events(ApiServer api, OptionalRights rights, InstantSource clock) {
     this.api = api;
     this.rights = rights;
     this.clock = clock;
+    this.retries = new EventRetries(this::send, clock);
   }
 
   public void start() {
+    retries.start();
     WorkLoop.daemons("events").newThread(this::serve).start();
   }
 
   public void normal(InvolvedObject subject, String reason, String message) {
-    boolean onClaim = subject.resource().equals(Resource.CLAIMS);
+    boolean onClaim = subject.isClaim();
     LOG.log(onClaim ? Level.DEBUG : Level.INFO, "{}: {}: {}", subject, reason, message);
     boolean prefixed =
         subject.resource().equals(Resource.DRUIDS) && PREFIXED_ON_DRUID.contains(reason);
     offer(
         onClaim ? onClaims : progress,
-        new Event(
-            subject,
-            "Normal",
-            prefixed ? "DruidOperator" + reason : reason,
-            message,
-            clock.instant()));
+        subject,
+        "Normal",
+        prefixed ? "DruidOperator" + reason : reason,
+        message);
   }
 
   public void warning(InvolvedObject subject, String reason, String message) {
     LOG.warn("{}: {}: {}", subject, reason, message);
-    offer(warnings, new Event(subject, "Warning", reason, message, clock.instant()));
+    offer(warnings, subject, Event.WARNING, reason, message);
   }
 
   public boolean isIdle() {
-    return unsent.get() == 0;
+    return unsent.get() == 0 && retries.isIdle();
   }
 
-  private void offer(BlockingQueue<Event> queue, Event event) {
-    if (queue.offer(event)) {
+  private void offer(
+      BlockingQueue<Event> queue,
+      InvolvedObject subject,
+      String type,
+      String reason,
+      String message) {
+    Instant now = clock.instant();
+    long unique =
+        serial.updateAndGet(
+            last -> Math.max(last + 1, ChronoUnit.NANOS.between(Instant.EPOCH, now)));
+    if (queue.offer(new Event(subject, type, reason, Text.fit(message), now, unique))) {
       unsent.incrementAndGet();
       queued.release();
     }
@@ -119,34 +127,59 @@ public final class Events {
           .filter(queue -> !queue.isEmpty())
           .findFirst()
           .map(BlockingQueue::poll)
-          .ifPresent(this::send);
+          .ifPresent(this::sendOrKeep);
       unsent.decrementAndGet();
     }
   }
 
-  private void send(Event event) {
-    List<?> parts = List.of(event.subject, event.subject.meta().uid(), event.reason, event.message);
-    HashCode digest = Hashing.sha256().hashString(parts.toString(), UTF_8);
+  /** One thread at a time sends in a namespace, so that no two count up the same event. */
+  private void sendOrKeep(Event event) {
+    if (retries.isRetryingIn(event.namespace()) || !send(event)) {
+      retries.add(event);
+    }
+  }
+
+  /** Returns false if it has failed in a way that may pass. */
+  private boolean send(Event event) {
     try {
-      Sent earlier = sent.get(digest);
-      sent.put(
-          digest,
-          earlier != null && repeat(event, earlier)
-              ? new Sent(earlier.name, earlier.count + 1)
-              : create(event));
+      write(event);
       failing = false;
+      return true;
     } catch (RuntimeException e) {
       if (!failing && !(e instanceof ApiFailure failure && failure.isNamespaceGone())) {
         LOG.warn("Cannot send events, so for now they are only in this log: {}", e.getMessage());
         failing = true;
       }
+      return e instanceof ApiFailure failure && (failure.isRefusal() || failure.isNotFound());
     }
+  }
+
+  private void write(Event event) {
+    List<?> parts =
+        List.of(event.subject(), event.subject().meta().uid(), event.reason(), event.message());
+    HashCode digest = Hashing.sha256().hashString(parts.toString(), UTF_8);
+    Sent earlier = sent.get(digest);
+    if (earlier != null && earlier.count > 0 && repeat(event, earlier)) {
+      sent.put(digest, new Sent(earlier.name, earlier.count + 1));
+      return;
+    }
+    String name = earlier != null && earlier.count == 0 ? earlier.name : nameOf(event);
+    sent.put(digest, new Sent(name, 0));
+    try {
+      api.create(Resource.EVENTS, event.namespace(), body(event, name));
+    } catch (ApiFailure e) {
+      // A conflict shows that an earlier request has created it, though its answer was lost.
+      if (!e.isConflict()) {
+        throw e;
+      }
+    }
+    sent.put(digest, new Sent(name, 1));
   }
 
   /** Returns whether the earlier event could be counted up. */
   private boolean repeat(Event event, Sent earlier) {
-    Meta meta = new Meta(namespaceOf(event), earlier.name, "", "");
-    String time = event.time.truncatedTo(ChronoUnit.SECONDS).toString();
+    Meta meta = new Meta(event.namespace(), earlier.name, "", "");
+    String time = event.time().truncatedTo(ChronoUnit.SECONDS).toString();
     JsonObject patch = Json.of("count", earlier.count + 1, "lastTimestamp", time);
     try {
       return rights.attempt(
@@ -161,14 +194,15 @@ public final class Events {
     }
   }
 
-  private Sent create(Event event) {
-    Meta meta = event.subject.meta();
-    Resource resource = event.subject.resource();
-    long unique =
-        serial.updateAndGet(
-            last -> Math.max(last + 1, ChronoUnit.NANOS.between(Instant.EPOCH, event.time)));
-    String stem = CharMatcher.anyOf("-.").trimTrailingFrom(Ascii.truncate(meta.name(), 230, ""));
-    String time = event.time.truncatedTo(ChronoUnit.SECONDS).toString();
+  private static String nameOf(Event event) {
+    String stem = Ascii.truncate(event.subject().meta().name(), 230, "");
+    return CharMatcher.anyOf("-.").trimTrailingFrom(stem) + "." + Long.toHexString(event.serial());
+  }
+
+  private static JsonObject body(Event event, String name) {
+    Meta meta = event.subject().meta();
+    Resource resource = event.subject().resource();
+    String time = event.time().truncatedTo(ChronoUnit.SECONDS).toString();
     JsonObject about =
         Json.of(
             "apiVersion", resource.apiVersion(),
@@ -176,35 +210,26 @@ public final class Events {
             "namespace", meta.namespace(),
             "name", meta.name(),
             "uid", meta.uid());
-    JsonObject body =
-        Json.of(
-            "metadata",
-            Json.of("name", stem + "." + Long.toHexString(unique)),
-            "involvedObject",
-            about,
-            "type",
-            event.type,
-            "reason",
-            event.reason,
-            "message",
-            Text.fit(event.message),
-            "count",
-            1,
-            "firstTimestamp",
-            time,
-            "lastTimestamp",
-            time,
-            "source",
-            Json.of("component", Names.FIELD_MANAGER),
-            "reportingComponent",
-            Names.FIELD_MANAGER);
-    return new Sent(Meta.of(api.create(Resource.EVENTS, namespaceOf(event), body)).name(), 1);
-  }
-
-  /** Kubernetes keeps the events of an object that has no namespace in the default one. */
-  private static String namespaceOf(Event event) {
-    return event.subject.meta().namespace().isEmpty()
-        ? "default"
-        : event.subject.meta().namespace();
+    return Json.of(
+        "metadata",
+        Json.of("name", name),
+        "involvedObject",
+        about,
+        "type",
+        event.type(),
+        "reason",
+        event.reason(),
+        "message",
+        event.message(),
+        "count",
+        1,
+        "firstTimestamp",
+        time,
+        "lastTimestamp",
+        time,
+        "source",
+        Json.of("component", Names.FIELD_MANAGER),
+        "reportingComponent",
+        Names.FIELD_MANAGER);
   }
 }

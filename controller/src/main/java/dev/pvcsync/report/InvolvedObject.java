@@ -19,6 +19,10 @@ public record InvolvedObject(Resource resource, Meta meta) {
         id.resource(), new Meta(id.namespace(), id.name(), record.spec().source().uid(), ""));
   }
 
+  boolean isClaim() {
+    return resource.equals(Resource.CLAIMS);
+  }
+
   @Override
   public String toString() {
     return resource.kind() + " " + (meta.namespace().isEmpty() ? meta.name() : meta);
