@@ -1,6 +1,7 @@
 package dev.pvcsync.claims;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonObject;
@@ -55,7 +56,7 @@ public record ClaimPatcher(ApiServer api, Store<ClaimView> claims, Reporter repo
 
   /**
    * Patches that are sent during a hold. {@code share} ends with them, or when the hold may wait no
-   * longer.
+   * longer. Neither ends in an exception.
    */
   public record Running(CompletableFuture<Result> result, CompletableFuture<?> share) {}
 
@@ -64,7 +65,8 @@ public record ClaimPatcher(ApiServer api, Store<ClaimView> claims, Reporter repo
   public Running startDuringHold(InvolvedObject source, Supplier<List<ClaimPatch>> patches) {
     CompletableFuture<Result> result =
         CompletableFuture.supplyAsync(
-            () -> patch(source, patches.get(), Pace.HELD), Background.THREADS);
+                () -> patch(source, patches.get(), Pace.HELD), Background.THREADS)
+            .exceptionally(fault -> reported(source, fault));
     return new Running(
         result,
         result.copy().completeOnTimeout(null, SHARE_OF_A_HOLD.toMillis(), TimeUnit.MILLISECONDS));
@@ -74,18 +76,30 @@ public record ClaimPatcher(ApiServer api, Store<ClaimView> claims, Reporter repo
   public Running resume(
       Running earlier, InvolvedObject source, Supplier<List<ClaimPatch>> patches) {
     return new Running(
-        earlier.result.thenApplyAsync(
-            first -> {
-              if (first.failure.isPresent()) {
-                return first;
-              }
-              Result rest = patch(source, patches.get(), Pace.ADOPTING);
-              return new Result(
-                  Stream.concat(first.patched.stream(), rest.patched.stream()).toList(),
-                  rest.failure);
-            },
-            Background.THREADS),
+        earlier
+            .result
+            .thenApplyAsync(
+                first -> {
+                  if (first.failure.isPresent()) {
+                    return first;
+                  }
+                  Result rest = patch(source, patches.get(), Pace.ADOPTING);
+                  return new Result(
+                      Stream.concat(first.patched.stream(), rest.patched.stream()).toList(),
+                      rest.failure);
+                },
+                Background.THREADS)
+            .exceptionally(fault -> reported(source, fault)),
         earlier.share);
+  }
+
+  private Result reported(InvolvedObject source, Throwable fault) {
+    Obstacle obstacle =
+        Obstacle.failed(
+            "An unexpected error kept claims from being patched during a recreation: %s. The recreation goes on, and the claims are tried again after it. This is a bug in pvc-sync, and its log has the details."
+                .formatted(Throwables.getRootCause(fault)));
+    reporter.fault(source, obstacle, fault);
+    return new Result(List.of(), Optional.of(obstacle));
   }
 
   /** Gives up on the rest once no patch has succeeded for a while, or a hold's share is used up. */

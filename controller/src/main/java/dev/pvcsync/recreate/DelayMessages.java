@@ -23,6 +23,17 @@ record DelayMessages(StepExecutor executor, Recreation recreation) {
         : interrupted(name, e);
   }
 
+  /** For an exception that only a bug explains. */
+  static Obstacle unexpected(String consequence, RuntimeException fault) {
+    return Obstacle.stuck(
+        "%s: pvc-sync met an unexpected error (%s). It is tried again by itself, so remove no finalizer. This is a bug in pvc-sync, and its log has the details."
+            .formatted(consequence, fault));
+  }
+
+  Obstacle faulted(RuntimeException fault) {
+    return unexpected(consequence(recreation.objects()), fault);
+  }
+
   Obstacle failed(ApiFailure e) {
     ObservedObjects now = recreation.objects();
     boolean refused = now.phase().equals(Optional.of(Phase.HELD)) && e.isRefusal();

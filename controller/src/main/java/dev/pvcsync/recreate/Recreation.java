@@ -49,6 +49,7 @@ public final class Recreation {
   private Duration cleanFor = Duration.ZERO;
   private @Nullable Intent intent;
   private @Nullable ApiFailure refusal;
+  private String lastFault = "";
   private Obstacle ending = Obstacle.LOOK_AGAIN;
   private ClaimPatcher.@Nullable Running patches;
 
@@ -150,6 +151,25 @@ public final class Recreation {
     }
     invalidate();
     return knowledge != before && knowledge.opensAnotherWay();
+  }
+
+  /** After an unexpected exception, a write may or may not have been made. */
+  void faulted(Step.Write write, RuntimeException fault) {
+    knowledge = Protocol.learn(knowledge, write, Protocol.Answer.IN_DOUBT);
+    if (knowledge == Knowledge.CALLED_OFF) {
+      ending =
+          DelayMessages.unexpected(
+                  "The recreation of StatefulSet %s was called off".formatted(objects.name()),
+                  fault)
+              .retried();
+    }
+  }
+
+  /** Notes an unexpected exception, and returns whether it differs from the one before. */
+  boolean noteFault(RuntimeException fault) {
+    boolean differs = !fault.toString().equals(lastFault);
+    lastFault = fault.toString();
+    return differs;
   }
 
   private static Protocol.Answer answer(ApiFailure failure) {

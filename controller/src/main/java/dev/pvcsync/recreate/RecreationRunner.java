@@ -100,24 +100,56 @@ public final class RecreationRunner {
         if (state.step() instanceof Step.End) {
           return recreation.ending();
         }
-        executor.take(state.step(), recreation);
+        take(state.step(), recreation);
         if (visited.add(state) || hasMovedOn(state, recreation)) {
           continue;
         }
         delay = () -> messages.waiting(state);
       } catch (ApiFailure e) {
         delay = () -> messages.failed(e);
+      } catch (RuntimeException e) {
+        log(e, recreation);
+        delay = () -> messages.faulted(e);
       }
       recreation.invalidate();
       if (!delayed.isRunning()) {
         delayed.start();
       }
       if (delayed.elapsed().compareTo(patience) >= 0) {
-        Obstacle obstacle = delay.get().polled();
+        Obstacle obstacle = explain(delay, recreation).polled();
         unfinished.put(recreation.objects().original().uid(), recreation);
         return obstacle;
       }
       Uninterruptibles.sleepUninterruptibly(PAUSES.after(pauses++));
+    }
+  }
+
+  private void take(Step step, Recreation recreation) {
+    try {
+      executor.take(step, recreation);
+    } catch (RuntimeException e) {
+      if (!(e instanceof ApiFailure) && step instanceof Step.Write write) {
+        recreation.faulted(write, e);
+      }
+      throw e;
+    }
+  }
+
+  /** A fault in wording a delay must not cost the recreation its next turn. */
+  private static Obstacle explain(Supplier<Obstacle> delay, Recreation recreation) {
+    try {
+      return delay.get();
+    } catch (RuntimeException e) {
+      log(e, recreation);
+      return DelayMessages.unexpected(
+          "The recreation of StatefulSet %s is delayed".formatted(recreation.objects().name()), e);
+    }
+  }
+
+  /** A step that keeps failing is taken every second, and its stack trace is logged once. */
+  private static void log(RuntimeException fault, Recreation recreation) {
+    if (recreation.noteFault(fault)) {
+      LOG.error("Unexpected failure on StatefulSet {}", recreation.objects().original(), fault);
     }
   }
 

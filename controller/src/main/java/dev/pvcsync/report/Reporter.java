@@ -37,9 +37,16 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
 
-/** Turns all that happens into status, metrics, and events that do not repeat themselves. */
+/**
+ * Turns all that happens into status, metrics, and events that do not repeat themselves. The
+ * methods that a recreation calls never throw, so that no report can keep a StatefulSet held.
+ */
 public final class Reporter {
+  private static final Logger LOG = LogManager.getLogger(Reporter.class);
+
   /** Events expire after an hour, and on a Druid or a StatefulSet they are all that there is. */
   private static final Duration REPEAT_AFTER = Duration.ofMinutes(25);
 
@@ -200,10 +207,14 @@ public final class Reporter {
 
   public void claimsPatched(InvolvedObject source, List<ClaimPatch> patched) {
     if (!patched.isEmpty() && !isForCluster(source)) {
-      events.normal(
-          source, Reasons.CLAIMS_UPDATED, "Patched %s.".formatted(ClaimPatch.describe(patched)));
+      guarded(
+          () ->
+              events.normal(
+                  source,
+                  Reasons.CLAIMS_UPDATED,
+                  "Patched %s.".formatted(ClaimPatch.describe(patched))));
     }
-    metrics.claimsPatched(patched.size());
+    guarded(() -> metrics.claimsPatched(patched.size()));
   }
 
   /**
@@ -212,12 +223,16 @@ public final class Reporter {
    */
   public void onEachClaim(InvolvedObject source, List<ClaimPatch> patched) {
     for (ClaimPatch patch : isForCluster(source) ? List.<ClaimPatch>of() : patched) {
-      events.normal(
-          new InvolvedObject(Resource.CLAIMS, patch.claim().meta()),
-          Reasons.CLAIMS_UPDATED,
-          "Updated %s for %s %s."
-              .formatted(
-                  Text.some(patch.differences()), source.resource().kind(), source.meta().name()));
+      guarded(
+          () ->
+              events.normal(
+                  new InvolvedObject(Resource.CLAIMS, patch.claim().meta()),
+                  Reasons.CLAIMS_UPDATED,
+                  "Updated %s for %s %s."
+                      .formatted(
+                          Text.some(patch.differences()),
+                          source.resource().kind(),
+                          source.meta().name())));
     }
   }
 
@@ -231,19 +246,31 @@ public final class Reporter {
   }
 
   public void deleted(RecordView record) {
-    events.normal(
-        InvolvedObject.sourceOf(record),
-        Reasons.ORPHANED,
-        "Deleted StatefulSet %s, leaving its pods and claims in place."
-            .formatted(record.meta().name()));
+    guarded(
+        () ->
+            events.normal(
+                InvolvedObject.sourceOf(record),
+                Reasons.ORPHANED,
+                "Deleted StatefulSet %s, leaving its pods and claims in place."
+                    .formatted(record.meta().name())));
   }
 
   public void holdEnded(Duration lasted) {
-    metrics.held(lasted);
+    guarded(() -> metrics.held(lasted));
+  }
+
+  /** Reports an unexpected exception that a recreation goes on without. */
+  public void fault(InvolvedObject source, Obstacle obstacle, Throwable cause) {
+    LOG.error("Unexpected failure on {}", source, cause);
+    guarded(() -> events.warning(source, obstacle.reason(), obstacle.message()));
   }
 
   /** Reports the end of a recreation, and what it left for a person to do. */
   public void recreated(RecordView record, LiveStatefulSet statefulSet, boolean withChange) {
+    guarded(() -> reportRecreated(record, statefulSet, withChange));
+  }
+
+  private void reportRecreated(RecordView record, LiveStatefulSet statefulSet, boolean withChange) {
     InvolvedObject source = InvolvedObject.sourceOf(record);
     String message = new RecreationMessage(record, statefulSet, claims).format(withChange);
     events.normal(
@@ -259,6 +286,14 @@ public final class Reporter {
           statefulSet.meta());
     }
     metrics.sync(withChange ? Metrics.Result.RECREATED : Metrics.Result.FAILED);
+  }
+
+  private static void guarded(Runnable report) {
+    try {
+      report.run();
+    } catch (RuntimeException e) {
+      LOG.error("Unexpected failure in a report, which is left out", e);
+    }
   }
 
   /** The events of a ClusterPVCSync do not grow in number with the cluster. */
