@@ -20,12 +20,14 @@ import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 
 /**
- * A StatefulSetRecreation. {@code change} and {@code savedView} are empty if the record is damaged.
+ * A StatefulSetRecreation. {@code change} and {@code savedView} are empty if the record is damaged,
+ * and may be in the {@link #cached} view of one at rest.
  */
 public record RecordView(
     Meta meta,
     Map<String, String> annotations,
     boolean excludedFromBackups,
+    boolean damaged,
     StatefulSetRecreation.Spec spec,
     StatefulSetRecreation.Status status,
     Optional<Change> change,
@@ -46,31 +48,80 @@ public record RecordView(
   }
 
   public static RecordView of(JsonObject json) {
-    Meta meta = Meta.of(json);
-    StatefulSetRecreation.Spec spec =
-        Json.bind(Json.object(json, "spec"), StatefulSetRecreation.Spec.class);
-    StatefulSetRecreation.Status status =
-        Json.bind(Json.object(json, "status"), StatefulSetRecreation.Status.class);
-    Map<String, String> annotations =
+    RecordView unread = unread(json);
+    try {
+      JsonObject saved = unread.saved().unchanged(unread.meta);
+      StatefulSetView view = StatefulSetView.of(saved);
+      checkArgument(!Json.object(saved, "spec", "template").isEmpty() && view.selector().isValid());
+      Change change =
+          Change.of(unread.spec, unread.annotations.getOrDefault(Names.FIELDS, ""), view);
+      return unread.with(false, Optional.of(change), Optional.of(view));
+    } catch (RuntimeException e) {
+      // The CRD's schema vouches for the structure, but not for the text inside it.
+      LOG.error("Cannot read StatefulSetRecreation {}", unread.meta, e);
+      UNREADABLE.increment();
+      return unread.with(true, Optional.empty(), Optional.empty());
+    }
+  }
+
+  /**
+   * The view for a cache. A record can stay at rest for good, so it then keeps no StatefulSet, and
+   * its change only if that {@link #guidesPlans guides plans}. Such a view cannot be written back.
+   */
+  public static RecordView cached(JsonObject json) {
+    RecordView summary = unread(summary(json));
+    if (isAtRest(json) && !Json.object(json, "spec").has("statefulSet")) {
+      return summary; // TrimRules.RECORD has taken a bulky change out.
+    }
+    RecordView whole = of(json);
+    return whole.inFlight()
+        ? whole
+        : summary.with(false, whole.change.filter(unused -> guidesPlans(json)), Optional.empty());
+  }
+
+  /**
+   * Whether a record is at rest and plans follow its change. A finished one with a witness is kept
+   * only to detect reverts, and lists no keys to remove.
+   */
+  static boolean guidesPlans(JsonObject json) {
+    return isAtRest(json)
+        && (Json.string(json, "status", "phase").equals("Failed")
+            || !Json.object(json, "metadata", "annotations").has(Names.WITNESS));
+  }
+
+  private static boolean isAtRest(JsonObject json) {
+    return Set.of("Finished", "Failed").contains(Json.string(json, "status", "phase"));
+  }
+
+  /** A record without its StatefulSet and its change. */
+  static JsonObject summary(JsonObject json) {
+    JsonObject metadata = Json.object(json, "metadata").deepCopy();
+    Json.object(metadata, "annotations").remove(Names.FIELDS);
+    JsonObject spec = Json.of("volumeClaimTemplates", new JsonObject());
+    List.of("source", "statefulSetUID")
+        .forEach(field -> spec.add(field, Json.at(json, "spec", field)));
+    return Json.of("metadata", metadata, "spec", spec, "status", Json.object(json, "status"));
+  }
+
+  private static RecordView unread(JsonObject json) {
+    return new RecordView(
+        Meta.of(json),
         Map.copyOf(
             Maps.filterKeys(
                 Json.stringMap(json, "metadata", "annotations"),
-                Set.of(Names.WITNESS, Names.CONTESTED, Names.FIELDS)::contains));
-    boolean excluded = Json.isTrue(json, "metadata", "labels", NO_BACKUP);
-    try {
-      JsonObject saved = new SavedStatefulSet(Json.parse(spec.statefulSet())).unchanged(meta);
-      StatefulSetView view = StatefulSetView.of(saved);
-      checkArgument(!Json.object(saved, "spec", "template").isEmpty() && view.selector().isValid());
-      Change change = Change.of(spec, annotations.getOrDefault(Names.FIELDS, ""), view);
-      return new RecordView(
-          meta, annotations, excluded, spec, status, Optional.of(change), Optional.of(view));
-    } catch (RuntimeException e) {
-      // The CRD's schema vouches for the structure, but not for the text inside it.
-      LOG.error("Cannot read StatefulSetRecreation {}", meta, e);
-      UNREADABLE.increment();
-      return new RecordView(
-          meta, annotations, excluded, spec, status, Optional.empty(), Optional.empty());
-    }
+                Set.of(Names.WITNESS, Names.CONTESTED, Names.FIELDS)::contains)),
+        Json.isTrue(json, "metadata", "labels", NO_BACKUP),
+        false,
+        Json.bind(Json.object(json, "spec"), StatefulSetRecreation.Spec.class),
+        Json.bind(Json.object(json, "status"), StatefulSetRecreation.Status.class),
+        Optional.empty(),
+        Optional.empty());
+  }
+
+  private RecordView with(
+      boolean isDamaged, Optional<Change> read, Optional<StatefulSetView> view) {
+    return new RecordView(
+        meta, annotations, excludedFromBackups, isDamaged, spec, status, read, view);
   }
 
   public Phase phase() {
@@ -108,7 +159,7 @@ public record RecordView(
   }
 
   public Optional<Obstacle> damage() {
-    return change.isPresent()
+    return !damaged
         ? Optional.empty()
         : Optional.of(
             Obstacle.stuck(
@@ -118,7 +169,7 @@ public record RecordView(
 
   /** Whether the protocol still has steps to take. A damaged record never comes to rest. */
   public boolean inFlight() {
-    return change.isEmpty() || (phase() != Phase.FINISHED && phase() != Phase.FAILED);
+    return damaged || (phase() != Phase.FINISHED && phase() != Phase.FAILED);
   }
 
   /** Whether this is what is left of the recreation that produced the given StatefulSet. */

@@ -66,7 +66,29 @@ public final class TrimRules {
                   .sum(),
           source -> withTemplates(source).forEach(part -> part.remove(TEMPLATES)));
 
+  /** For a record at rest. One in flight is always needed whole. */
+  public static final TrimRule RECORD =
+      new TrimRule(
+          LARGE,
+          record -> RecordView.guidesPlans(record) ? changeWeight(record) : 0,
+          record -> record.asMap().putAll(RecordView.summary(record).asMap()));
+
   private TrimRules() {}
+
+  /** A change takes from the saved templates those fields that it leaves as they are. */
+  private static long changeWeight(JsonObject record) {
+    JsonObject spec = Json.object(record, "spec");
+    JsonObject saved = Json.tryParse(Json.string(spec, "statefulSet")).orElseGet(JsonObject::new);
+    return Template.listIn(saved).stream()
+            .mapToLong(template -> TrimRule.weigh(Json.at(template, "spec")))
+            .sum()
+        + TrimRule.weigh(
+            Json.at(record, "metadata", "annotations", Names.FIELDS),
+            Json.at(spec, TEMPLATES),
+            Json.at(spec, "managedKeys"),
+            Json.at(spec, "claims"),
+            Json.at(spec, "retiredKeys"));
+  }
 
   private static long metadataWeight(JsonObject object) {
     JsonObject metadata = Json.object(object, "metadata");

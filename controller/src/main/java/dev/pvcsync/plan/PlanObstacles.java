@@ -202,7 +202,8 @@ record PlanObstacles(
       return blocked(keptBy(record.revertedBy().get()) + " To try again, run: " + retry);
     }
     if (record.phase() == Phase.FAILED
-        && ChangePlanner.wouldKeep(source, statefulSet, record.change().orElseThrow())) {
+        && record.change().stream()
+            .allMatch(change -> ChangePlanner.wouldKeep(source, statefulSet, change))) {
       return blocked(
           "StatefulSet %s was recreated, but without the change. %s Remove the cause, then run: %s"
               .formatted(name(), Strings.nullToEmpty(record.status().message()), retry));

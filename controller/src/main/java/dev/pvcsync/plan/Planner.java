@@ -117,7 +117,7 @@ public record Planner(Inventory inventory) {
     Optional<RecordView> earlier =
         inventory
             .recordOf(statefulSet)
-            .filter(found -> !(source instanceof ClusterKeysSource))
+            .filter(found -> !(source instanceof ClusterKeysSource) && found.change().isPresent())
             .filter(
                 found ->
                     found.produced(statefulSet)

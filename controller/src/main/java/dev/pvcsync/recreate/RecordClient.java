@@ -1,5 +1,7 @@
 package dev.pvcsync.recreate;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.StatefulSetRecreation;
@@ -34,7 +36,7 @@ public record RecordClient(ApiServer api, Store<RecordView> store) {
         source.id().kind(), source.id().name(), source.meta().uid());
   }
 
-  /** The record of an object's name, from the API server. */
+  /** The record of an object's name, whole, from the API server. */
   Optional<RecordView> read(Meta of) {
     return store.refresh(api, of).map(RecordView::of);
   }
@@ -57,7 +59,7 @@ public record RecordClient(ApiServer api, Store<RecordView> store) {
         .map(earlier -> update(earlier, annotations, spec, status))
         .orElseGet(
             () ->
-                store.recordResponse(
+                written(
                     api.create(
                         Resource.RECORDS,
                         meta.namespace(),
@@ -165,11 +167,17 @@ public record RecordClient(ApiServer api, Store<RecordView> store) {
 
   private RecordView update(
       RecordView record, Map<String, String> annotations, Spec spec, Status status) {
+    checkArgument(spec.statefulSet() != null, "a cached record at rest cannot be written back");
     JsonObject metadata = record.meta().precondition();
     metadata.add("annotations", Json.tree(annotations));
     metadata.addProperty("namespace", record.meta().namespace());
     metadata.addProperty("name", record.meta().name());
-    return store.recordResponse(api.replace(Resource.RECORDS, body(metadata, spec, status)));
+    return written(api.replace(Resource.RECORDS, body(metadata, spec, status)));
+  }
+
+  private RecordView written(JsonObject answer) {
+    RecordView cached = store.recordResponse(answer);
+    return cached.inFlight() ? cached : RecordView.of(answer);
   }
 
   private static JsonObject body(JsonObject metadata, Spec spec, Status status) {

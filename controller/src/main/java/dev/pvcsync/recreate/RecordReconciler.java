@@ -154,7 +154,7 @@ public final class RecordReconciler {
           inventory.statefulSets().get(record.meta().namespace(), record.meta().name());
       if (cached.filter(view -> concerns(record, view)).isPresent()) {
         if (!record.excludedFromBackups()) { // Earlier releases set no such label.
-          records.mark(record, record.phase());
+          whole(record).ifPresent(found -> records.mark(found, found.phase()));
         }
         return Optional.empty();
       }
@@ -163,15 +163,28 @@ public final class RecordReconciler {
       if (live.filter(found -> concerns(record, found.view())).isPresent()) {
         return Optional.empty();
       }
-      if (!isReplacedInPlace(record, live)) {
+      if (record.witness().isEmpty()) {
         records.delete(record);
-      } else if (live.filter(found -> !found.isTerminating()).isPresent()) {
-        records.follow(record, live.get());
+      } else {
+        whole(record).ifPresent(found -> followOrDelete(found, live));
       }
       return Optional.empty();
     } catch (ApiFailure e) {
       return Optional.of(
           e.isConflict() ? Obstacle.LOOK_AGAIN : Obstacle.failedOn(record.meta().name(), e));
+    }
+  }
+
+  /** Empty if the record has changed since it was cached. The watch then brings another turn. */
+  private Optional<RecordView> whole(RecordView cached) {
+    return records.read(cached.meta()).filter(found -> found.meta().equals(cached.meta()));
+  }
+
+  private void followOrDelete(RecordView record, Optional<LiveStatefulSet> live) {
+    if (!isReplacedInPlace(record, live)) {
+      records.delete(record);
+    } else if (live.filter(found -> !found.isTerminating()).isPresent()) {
+      records.follow(record, live.get());
     }
   }
 
@@ -185,8 +198,7 @@ public final class RecordReconciler {
   /** A reinstall takes the revisions along, and a replacement around the pods does not. */
   private boolean isReplacedInPlace(RecordView record, Optional<LiveStatefulSet> live) {
     StatefulSetView view = live.map(LiveStatefulSet::view).or(record::savedView).orElseThrow();
-    return record.witness().isPresent()
-        && inventory.source(record.source()).filter(source -> source.selects(view)).isPresent()
-        && Dependents.hasRevision(api, view, record.witness().get());
+    return inventory.source(record.source()).filter(source -> source.selects(view)).isPresent()
+        && Dependents.hasRevision(api, view, record.witness().orElseThrow());
   }
 }

@@ -40,10 +40,14 @@ public final class RecreationRunner {
   private final StepExecutor executor;
   private final Ticker ticker;
 
-  /** By the UID of the StatefulSet being replaced. A worker takes an entry out for its turn. */
+  /**
+   * By the UID of the StatefulSet being replaced. A worker takes an entry out for its turn. Each
+   * has whole objects and may be lost, so they give way when memory runs short.
+   */
   private final Map<String, Recreation> unfinished =
       CacheBuilder.newBuilder()
           .expireAfterWrite(Duration.ofHours(1))
+          .softValues()
           .<String, Recreation>build()
           .asMap();
 

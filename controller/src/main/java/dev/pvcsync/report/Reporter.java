@@ -55,7 +55,8 @@ public final class Reporter {
   /** A kubelet looks at each mounted volume about once a minute. */
   private static final Duration PATIENCE = Duration.ofMinutes(3);
 
-  private record Detection(String statefulSet, Object change) {}
+  /** It has only a hash of the change, which can be large and can wait for good. */
+  private record Detection(String statefulSet, int change) {}
 
   private final Store<ClaimView> claims;
   private final Events events;
@@ -356,6 +357,7 @@ public final class Reporter {
         plan.recreation()
             .<Object>map(change -> List.of(change.templates(), change.values()))
             .orElseGet(
-                () -> plan.claims().patches().stream().map(ClaimPatch::target).collect(toSet())));
+                () -> plan.claims().patches().stream().map(ClaimPatch::target).collect(toSet()))
+            .hashCode());
   }
 }

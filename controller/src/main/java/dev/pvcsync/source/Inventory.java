@@ -43,7 +43,8 @@ public final class Inventory {
   private final Store<ClaimView> claims = store(Resource.CLAIMS, ClaimView::of, TrimRules.CLAIM);
   private final Store<PvcSyncSource> pvcSyncs =
       store(Resource.PVC_SYNCS, PvcSyncSource::of, TrimRules.SOURCE);
-  private final Store<RecordView> records = store(Resource.RECORDS, RecordView::of, TrimRule.NEVER);
+  private final Store<RecordView> records =
+      store(Resource.RECORDS, RecordView::cached, TrimRules.RECORD);
   private final Store<DruidSource> druids =
       new Store<>(
           new Store.Query<>(Resource.DRUIDS, Filter.NONE, DruidSource::of, true, TrimRules.SOURCE));
@@ -211,7 +212,7 @@ public final class Inventory {
 
   /** The weight of some of the bulky objects that are at hand whole. */
   public long wholeWeight(Predicate<Meta> counted) {
-    return Stream.of(statefulSets, claims, pvcSyncs, druids)
+    return Stream.of(statefulSets, claims, pvcSyncs, druids, records)
         .mapToLong(store -> store.wholeWeight(counted))
         .sum();
   }
@@ -219,6 +220,7 @@ public final class Inventory {
   /** Whether any view that a StatefulSet's templates are planned from is trimmed. */
   public boolean isTrimmed(Source source, StatefulSetView statefulSet) {
     return statefulSets.omitted(statefulSet) > 0
+        || recordOf(statefulSet).filter(record -> records.omitted(record) > 0).isPresent()
         || readWith(source, statefulSet)
             .anyMatch(
                 each -> storeOf(each.id()).filter(store -> store.omitted(each) > 0).isPresent());

@@ -39,11 +39,12 @@ public record LargeObjectReader(ApiServer api, Inventory inventory) {
                 namespace,
                 Stream.concat(
                     unread(inventory.statefulSets(), member), unreadSources(source, member)))
-            || !read(namespace, unreadClaims(member))) {
+            || !read(namespace, unreadClaims(member))
+            || !read(namespace, unread(inventory.records(), member))) {
           refused.put(
               member.name(),
               Obstacle.blocked(
-                      "StatefulSet %s, its claims or its source carry more annotations and labels than pvc-sync keeps in memory: %d MiB for the bulky objects of a namespace, and %d MiB in all. Remove or shorten some."
+                      "StatefulSet %s, its claims, its source or its StatefulSetRecreation carry more annotations and labels than pvc-sync keeps in memory: %d MiB for the bulky objects of a namespace, and %d MiB in all. Remove or shorten some."
                           .formatted(member.name(), FOR_NAMESPACE >> 20, FOR_ALL >> 20))
                   .retried());
         }

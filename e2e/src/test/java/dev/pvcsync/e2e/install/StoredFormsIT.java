@@ -30,6 +30,7 @@ import dev.pvcsync.model.Size;
 import dev.pvcsync.model.Template;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -144,6 +145,9 @@ class StoredFormsIT extends ClusterBase {
                     assertThat(
                             Json.stringMap(box.get(Resource.RECORDS, "db"), "metadata", "labels"))
                         .containsEntry("velero.io/exclude-from-backup", "true")));
+
+    assertThat(Json.string(box.get(Resource.RECORDS, "db"), "spec", "statefulSet"))
+        .isEqualTo(Json.string(Sandbox.yaml(fixture("record.yaml")), "spec", "statefulSet"));
   }
 
   @Test
@@ -155,6 +159,24 @@ class StoredFormsIT extends ClusterBase {
     resume(() -> assertThat(box.await("db", Reasons.BLOCKED)).contains("A policy refused it."));
 
     assertThat(recreations()).isZero();
+  }
+
+  @Test
+  @Tag("slow")
+  void aBulkyFinishedRecordStillRetiresItsKeys() {
+    deploy();
+    box.patch(Resource.CLAIMS, "data-db-0", "metadata: {annotations: {gone-999: '1'}}");
+    store("Finished", "an-earlier-uid");
+    JsonObject record = box.get(Resource.RECORDS, "db");
+    Json.object(record, "spec", "retiredKeys", "data")
+        .add(
+            "annotations", Json.tree(IntStream.range(0, 1000).mapToObj(i -> "gone-" + i).toList()));
+    AS_CONTROLLER.replace(Resource.RECORDS, record);
+    box.want("db", "");
+
+    resume(() -> eventually(() -> assertThat(box.list(Resource.RECORDS)).isEmpty()));
+
+    assertThat(box.annotations("data-db-0")).doesNotContainKey("gone-999");
   }
 
   @Test
