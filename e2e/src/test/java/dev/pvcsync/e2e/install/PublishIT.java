@@ -177,7 +177,7 @@ class PublishIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"02f0edd", "0777984"})
+  @ValueSource(strings = {"02f0edd", "0777984", "9b1f117"})
   void aReleaseIsUpgradedWithARequestPendingAndAStatefulSetHeld(String commit) {
     Optional<Sources> release = Sources.at(commit, work.resolve(commit));
     assumeTrue(release.isPresent(), "the checkout's history does not reach " + commit);
