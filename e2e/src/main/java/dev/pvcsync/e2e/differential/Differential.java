@@ -1,0 +1,124 @@
+package dev.pvcsync.e2e.differential;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.pvcsync.cli.plan.ClusterSnapshot;
+import dev.pvcsync.cli.plan.Preview;
+import dev.pvcsync.cli.plan.Previewer;
+import dev.pvcsync.cli.plan.manifest.ManifestFile;
+import dev.pvcsync.cli.plan.manifest.YamlDocument;
+import dev.pvcsync.e2e.Script;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.RelabelRight;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.source.Source;
+import dev.pvcsync.work.WorkLoop;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.LongStream;
+
+/** What {@code e2e/differential} runs: some sequences side by side, while pvc-sync is disturbed. */
+public final class Differential {
+  private static final int LANES = 4;
+  private static final Duration BETWEEN_KILLS = Duration.ofSeconds(20);
+
+  private final Cluster cluster;
+  private final Disturbances disturbances;
+  private final Map<String, Integer> counts = new ConcurrentSkipListMap<>();
+
+  private Differential(Cluster cluster, Disturbances disturbances) {
+    this.cluster = cluster;
+    this.disturbances = disturbances;
+  }
+
+  public static void main(String[] args) {
+    Integer total = Ints.tryParse(args.length > 0 ? args[0] : "500");
+    Long first = Longs.tryParse(args.length > 1 ? args[1] : "1");
+    if (total == null || first == null || first < 0) {
+      System.err.println("Usage: e2e/differential [SEQUENCES [FIRST-SEED]]");
+      System.exit(2);
+      return;
+    }
+    System.setProperty("pvcsync.cluster", "local");
+    Script.run(cluster -> run(cluster, first, total));
+  }
+
+  /**
+   * Runs the sequences of some seeds in a row, and returns what it counted. Throws if one fails.
+   */
+  public static Map<String, Integer> run(Cluster cluster, long firstSeed, int total) {
+    RelabelRight right = new RelabelRight(cluster);
+    try (right;
+        Disturbances disturbances = new Disturbances(cluster)) {
+      Differential run = new Differential(cluster, disturbances);
+      run.sequences(firstSeed, total);
+      checkState(
+          !run.counts.containsKey("sequences failed"),
+          "Some sequences failed, and are printed above: %s",
+          run.counts);
+      return run.counts;
+    }
+  }
+
+  private void sequences(long firstSeed, int total) {
+    ExecutorService lanes = Executors.newFixedThreadPool(LANES, WorkLoop.daemons("lane"));
+    LongStream.range(firstSeed, firstSeed + total)
+        .forEach(seed -> lanes.execute(() -> sequence(seed)));
+    lanes.shutdown();
+    while (!Uninterruptibles.awaitTerminationUninterruptibly(lanes, BETWEEN_KILLS)) {
+      System.out.println("    " + counts);
+      disturbances.restart();
+      count("restarts of pvc-sync");
+    }
+    System.out.printf(
+        "%s. %.1f%% of the commands were refused and then succeeded.%n",
+        counts,
+        100.0
+            * counts.getOrDefault("refused, and retried", 0)
+            / counts.getOrDefault("commands", 1));
+  }
+
+  private void sequence(long seed) {
+    try {
+      new Sequence(seed, this).run();
+      count("sequences passed");
+    } catch (RuntimeException | AssertionError e) {
+      System.out.println(e.getMessage());
+      count("sequences failed");
+    }
+  }
+
+  /** What {@code plan -f} refuses a manifest for. It runs in this process, which saves a second. */
+  Optional<String> refusalByPlan(Sandbox box, String manifest) {
+    ApiServer api = cluster.api().dryRun();
+    ClusterSnapshot snapshot = new ClusterSnapshot(api, false, warning -> {});
+    List<YamlDocument> documents = ManifestFile.read(cluster.file("db.yaml", manifest).toString());
+    List<Source> sources = snapshot.applying(documents, Optional.of(box.namespace()), "");
+    Preview preview =
+        new Previewer(api, snapshot.inventory())
+            .preview(sources, snapshot.applications(), List.of());
+    return Optional.of(preview.sources().get(0).message())
+        .filter(unused -> preview.result() == Preview.Result.REFUSED);
+  }
+
+  void count(String what) {
+    counts.merge(what, 1, Integer::sum);
+  }
+
+  Cluster cluster() {
+    return cluster;
+  }
+
+  Disturbances disturbances() {
+    return disturbances;
+  }
+}

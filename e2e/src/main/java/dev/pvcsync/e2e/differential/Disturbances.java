@@ -1,0 +1,93 @@
+package dev.pvcsync.e2e.differential;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.WebhookRoute;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.ProxiedCall;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Runs pvc-sync with its recreations slowed, and kills and restarts it when asked to. */
+final class Disturbances implements AutoCloseable {
+  private static final int LONGEST_DELAY_MILLIS = 500;
+
+  private final FaultProxy proxy;
+  private final WebhookRoute route;
+  private final Map<String, Lock> releases = new ConcurrentHashMap<>();
+
+  /** Odd while pvc-sync is down. */
+  private final AtomicInteger epoch = new AtomicInteger();
+
+  private ControllerProcess controller;
+
+  Disturbances(Cluster cluster) {
+    proxy = new FaultProxy(cluster);
+    route = new WebhookRoute(cluster);
+    proxy.on(
+        call -> call.isWrite() && call.resource().startsWith("statefulset"),
+        Integer.MAX_VALUE,
+        this::delay);
+    controller = start();
+  }
+
+  /** While this is locked, no StatefulSet of the namespace is released. */
+  Lock releasesIn(String namespace) {
+    return releases.computeIfAbsent(namespace, unused -> new ReentrantLock());
+  }
+
+  /** Something to give {@link #wasDownSince}. */
+  int now() {
+    return epoch.get();
+  }
+
+  boolean wasDownSince(int earlier) {
+    return earlier % 2 == 1 || epoch.get() != earlier;
+  }
+
+  void restart() {
+    epoch.incrementAndGet();
+    controller.close();
+    controller = start();
+    epoch.incrementAndGet();
+  }
+
+  private ControllerProcess start() {
+    ControllerProcess started =
+        ControllerProcess.start(
+            proxy.kubeconfig(), route.flag(), "--relabel-pods", "--workers=16", "--max-held=16");
+    route.awaitAnswering();
+    return started;
+  }
+
+  private void delay(ProxiedCall call) throws IOException {
+    if (ThreadLocalRandom.current().nextInt(3) == 0) {
+      Uninterruptibles.sleepUninterruptibly(
+          Duration.ofMillis(ThreadLocalRandom.current().nextInt(LONGEST_DELAY_MILLIS)));
+    }
+    Lock lock =
+        call.body().contains("\"finalizers\":[]")
+            ? releasesIn(call.namespace())
+            : new ReentrantLock();
+    lock.lock();
+    try {
+      call.relay(call.forward());
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    controller.close();
+    route.close();
+    proxy.close();
+  }
+}

@@ -1,0 +1,175 @@
+package dev.pvcsync.e2e.differential;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Maps;
+import com.google.gson.Gson;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonNull;
+import com.google.gson.JsonObject;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * Everything about the StatefulSet {@code db} that the commands change. It is built with nothing of
+ * the product's, and each edit is an assignment.
+ */
+final class Spec implements Cloneable {
+  static final List<Map<String, String>> SELECTORS =
+      List.of(
+          Map.of("app", "db"),
+          Map.of("app", "db", "role", "main"),
+          Map.of("name", "db"),
+          Map.of("name", "other"));
+
+  int replicas = 2;
+  int image = 1;
+  String serviceName = "db";
+
+  /** Whether the policy is Parallel. A manifest leaves the other one, which is the default, out. */
+  boolean parallel = true;
+
+  Map<String, String> selector = SELECTORS.get(0);
+  Map<String, String> podLabels = selector;
+  List<String> templates = List.of("data", "logs");
+  int gibibytes = 1;
+  int annotation = 0;
+  String storageClass = "standard";
+  String whenScaled = "Delete";
+  String whenDeleted = "Delete";
+
+  Spec with(Consumer<Spec> edit) {
+    try {
+      Spec copy = (Spec) clone();
+      edit.accept(copy);
+      return copy;
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  /** Whether the pods have the same template under both. */
+  boolean hasPodsOf(Spec other) {
+    return image == other.image
+        && podLabels.equals(other.podLabels)
+        && templates.equals(other.templates);
+  }
+
+  Set<String> claims(int fromOrdinal, int toOrdinal) {
+    Set<String> claims = new TreeSet<>();
+    IntStream.range(fromOrdinal, toOrdinal)
+        .forEach(ordinal -> templates.forEach(name -> claims.add(name + "-db-" + ordinal)));
+    return claims;
+  }
+
+  /** What is compared with {@link #summaryOf} the live object. */
+  String summary() {
+    return List.of(
+            replicas,
+            "database:" + image,
+            serviceName,
+            parallel ? "Parallel" : "OrderedReady",
+            new TreeMap<>(selector),
+            templates.stream()
+                .map(name -> List.of(name, gibibytes + "Gi", "v" + annotation, storageClass))
+                .toList(),
+            whenScaled,
+            whenDeleted,
+            "0")
+        .toString();
+  }
+
+  static String summaryOf(JsonObject statefulSet) {
+    JsonObject spec = statefulSet.getAsJsonObject("spec");
+    return List.of(
+            text(spec, "replicas"),
+            text(items(spec, "template", "spec", "containers").get(0), "image"),
+            text(spec, "serviceName"),
+            text(spec, "podManagementPolicy"),
+            new TreeMap<>(
+                Maps.transformValues(
+                    at(spec, "selector", "matchLabels").getAsJsonObject().asMap(),
+                    JsonElement::getAsString)),
+            items(spec, "volumeClaimTemplates").stream()
+                .map(
+                    template ->
+                        List.of(
+                            text(template, "metadata", "name"),
+                            text(template, "spec", "resources", "requests", "storage"),
+                            text(template, "metadata", "annotations", "note"),
+                            text(template, "spec", "storageClassName")))
+                .toList(),
+            text(spec, "persistentVolumeClaimRetentionPolicy", "whenScaled"),
+            text(spec, "persistentVolumeClaimRetentionPolicy", "whenDeleted"),
+            text(spec, "updateStrategy", "rollingUpdate", "partition"))
+        .toString();
+  }
+
+  String manifest() {
+    Gson gson = new Gson();
+    String claimTemplates =
+        templates.stream()
+            .map(
+                name ->
+                    "{metadata: {name: %s, annotations: {note: v%d}}, spec: {accessModes: [ReadWriteOnce], storageClassName: %s, resources: {requests: {storage: %dGi}}}}"
+                        .formatted(name, annotation, storageClass, gibibytes))
+            .collect(joining(", ", "  volumeClaimTemplates: [", "]"));
+    return """
+    apiVersion: apps/v1
+    kind: StatefulSet
+    metadata: {name: db}
+    spec:
+      replicas: %d
+      serviceName: %s
+      selector: {matchLabels: %s}
+      persistentVolumeClaimRetentionPolicy: {whenScaled: %s, whenDeleted: %s}
+      template:
+        metadata: {labels: %s}
+        spec:
+          schedulerName: stand-in
+          containers: [{name: main, image: 'database:%d', volumeMounts: %s}]
+    %s
+    %s
+    """
+        .formatted(
+            replicas,
+            serviceName,
+            gson.toJson(selector),
+            whenScaled,
+            whenDeleted,
+            gson.toJson(podLabels),
+            image,
+            gson.toJson(
+                templates.stream()
+                    .map(name -> Map.of("name", name, "mountPath", "/" + name))
+                    .toList()),
+            parallel ? "  podManagementPolicy: Parallel" : "",
+            templates.isEmpty() ? "" : claimTemplates);
+  }
+
+  static String text(JsonElement json, String... path) {
+    JsonElement found = at(json, path);
+    return found.isJsonNull() ? "" : found.getAsString();
+  }
+
+  static List<JsonElement> items(JsonElement json, String... path) {
+    return at(json, path) instanceof JsonArray array ? array.asList() : List.of();
+  }
+
+  private static JsonElement at(JsonElement json, String... path) {
+    JsonElement found = json;
+    for (String field : path) {
+      found =
+          found instanceof JsonObject object && object.has(field)
+              ? object.get(field)
+              : JsonNull.INSTANCE;
+    }
+    return found;
+  }
+}
