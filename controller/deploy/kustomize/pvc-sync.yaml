@@ -380,10 +380,94 @@ webhooks:
           object.spec.?selector != oldObject.spec.?selector ||
           object.spec.?serviceName != oldObject.spec.?serviceName ||
           object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy)
-      - name: removes-a-request-or-meets-a-hold
+      - name: removes-a-request-or-meets-a-recreation
         expression: >-
-          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations) ? !(has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations) :
-          object.spec != oldObject.spec && 'pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([])
+          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations) ? (!(has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations) && !object.metadata.?managedFields.orValue([]).exists(entry, entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue(''))) :
+          'pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([]) ? object.spec != oldObject.spec :
+          oldObject.metadata.generation == 1 && (request.?options.?fieldManager.orValue('').contains('helm') ||
+          request.?options.?fieldManager.orValue('') == 'kubectl-client-side-apply')
+  - name: retry-when-pvc-sync-is-running.request.pvcsync.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    clientConfig:
+      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    failurePolicy: Fail
+    timeoutSeconds: 5
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+    matchConditions:
+      - name: not-pvc-sync
+        expression: >-
+          request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
+          request.?options.?fieldManager.orValue('') != 'pvc-sync'
+      - name: meets-a-request
+        expression: >-
+          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations) && !(!(has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations) && !object.metadata.?managedFields.orValue([]).exists(entry, entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue(''))) &&
+          !(object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
+          object.spec.?selector != oldObject.spec.?selector ||
+          object.spec.?serviceName != oldObject.spec.?serviceName ||
+          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy) &&
+          !(object.metadata.?labels == oldObject.metadata.?labels &&
+          object.metadata.?annotations == oldObject.metadata.?annotations &&
+          size(object.spec) == size(oldObject.spec) &&
+          object.spec.all(field, field == 'replicas' || object.spec[?field] == oldObject.spec[?field]) &&
+          (object.spec.replicas != oldObject.spec.replicas ||
+          object.metadata.?finalizers != oldObject.metadata.?finalizers ||
+          object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences) &&
+          !request.?options.?fieldManager.orValue('').contains('helm') &&
+          !object.metadata.?managedFields.orValue([]).exists(entry, entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue('')))
+  - name: by-statefulset.pvcsync.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    clientConfig:
+      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+    matchConditions:
+      - name: not-pvc-sync
+        expression: >-
+          request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
+          request.?options.?fieldManager.orValue('') != 'pvc-sync'
+      - name: edits-a-fixed-field
+        expression: >-
+          (object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
+          object.spec.?selector != oldObject.spec.?selector ||
+          object.spec.?serviceName != oldObject.spec.?serviceName ||
+          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy)
+    objectSelector:
+      matchLabels: {pvcsync.dev/enabled: "true"}
+  - name: by-namespace.pvcsync.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    clientConfig:
+      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+    matchConditions:
+      - name: not-pvc-sync
+        expression: >-
+          request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
+          request.?options.?fieldManager.orValue('') != 'pvc-sync'
+      - name: edits-a-fixed-field
+        expression: >-
+          (object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
+          object.spec.?selector != oldObject.spec.?selector ||
+          object.spec.?serviceName != oldObject.spec.?serviceName ||
+          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy)
+      - name: not-by-statefulset
+        expression: >-
+          !has(object.metadata.labels) || !('pvcsync.dev/enabled' in object.metadata.labels) ||
+          object.metadata.labels['pvcsync.dev/enabled'] != 'true'
+    objectSelector:
+      matchExpressions:
+        - {key: pvcsync.dev/enabled, operator: NotIn, values: ["true", "false"]}
+    namespaceSelector:
+      matchExpressions:
+        - {key: pvcsync.dev/enabled, operator: In, values: ["true"]}
   - name: retry-when-pvc-sync-is-running.by-statefulset.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -398,23 +482,12 @@ webhooks:
         expression: >-
           request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
           request.?options.?fieldManager.orValue('') != 'pvc-sync'
-      - name: edits-a-fixed-field-or-meets-a-request
+      - name: edits-a-fixed-field
         expression: >-
           (object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
           object.spec.?selector != oldObject.spec.?selector ||
           object.spec.?serviceName != oldObject.spec.?serviceName ||
-          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy) ||
-          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations) && (has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations) &&
-          !(object.metadata.?labels == oldObject.metadata.?labels &&
-          object.metadata.?annotations == oldObject.metadata.?annotations &&
-          size(object.spec) == size(oldObject.spec) &&
-          object.spec.all(field, field == 'replicas' || object.spec[?field] == oldObject.spec[?field]) &&
-          (object.spec.replicas != oldObject.spec.replicas ||
-          object.metadata.?finalizers != oldObject.metadata.?finalizers ||
-          object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences) &&
-          !request.?options.?fieldManager.orValue('').contains('helm') &&
-          !object.metadata.?managedFields.orValue([]).exists(entry,
-          entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue('')))
+          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy)
     objectSelector:
       matchLabels: {pvcsync.dev/enabled: "true"}
   - name: retry-when-pvc-sync-is-running.by-namespace.pvcsync.dev
@@ -431,23 +504,12 @@ webhooks:
         expression: >-
           request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
           request.?options.?fieldManager.orValue('') != 'pvc-sync'
-      - name: edits-a-fixed-field-or-meets-a-request
+      - name: edits-a-fixed-field
         expression: >-
           (object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
           object.spec.?selector != oldObject.spec.?selector ||
           object.spec.?serviceName != oldObject.spec.?serviceName ||
-          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy) ||
-          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations) && (has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations) &&
-          !(object.metadata.?labels == oldObject.metadata.?labels &&
-          object.metadata.?annotations == oldObject.metadata.?annotations &&
-          size(object.spec) == size(oldObject.spec) &&
-          object.spec.all(field, field == 'replicas' || object.spec[?field] == oldObject.spec[?field]) &&
-          (object.spec.replicas != oldObject.spec.replicas ||
-          object.metadata.?finalizers != oldObject.metadata.?finalizers ||
-          object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences) &&
-          !request.?options.?fieldManager.orValue('').contains('helm') &&
-          !object.metadata.?managedFields.orValue([]).exists(entry,
-          entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue('')))
+          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy)
       - name: not-by-statefulset
         expression: >-
           !has(object.metadata.labels) || !('pvcsync.dev/enabled' in object.metadata.labels) ||
@@ -458,6 +520,43 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: In, values: ["true"]}
+  - name: pods.pvcsync.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    clientConfig:
+      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE, DELETE], scope: Namespaced}
+      - {apiGroups: [""], apiVersions: [v1], resources: [persistentvolumeclaims], operations: [UPDATE], scope: Namespaced}
+    matchConditions:
+      - name: by-the-statefulset-controller
+        expression: >-
+          request.userInfo.username in ['system:serviceaccount:kube-system:statefulset-controller', 'system:kube-controller-manager']
+      - name: of-a-replica
+        expression: >-
+          (request.operation == 'DELETE' ? oldObject : object).metadata.?ownerReferences.orValue([]).exists(owner,
+          owner.kind == (request.operation == 'UPDATE' ? 'Pod' : 'StatefulSet'))
+    namespaceSelector:
+      matchExpressions:
+        - {key: pvcsync.dev/enabled, operator: In, values: ["true", by-statefulset]}
+  - name: absent.pvcsync.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    clientConfig:
+      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [CREATE], scope: Namespaced}
+    matchConditions:
+      - name: not-pvc-sync
+        expression: >-
+          request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
+          request.?options.?fieldManager.orValue('') != 'pvc-sync'
+      - name: no-dry-run
+        expression: "!request.dryRun"
   - name: recreation.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -512,9 +611,11 @@ spec:
     resourceRules:
       - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE, DELETE]}
   matchConditions:
-    - name: held
+    # A request ends in the templates that it removes, whose claims a delete would still take along.
+    - name: held-or-losing-a-template
       expression: >-
-        has(oldObject.metadata.finalizers) && 'pvcsync.dev/hold' in oldObject.metadata.finalizers
+        'pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([]) || (request.operation == 'DELETE' &&
+        oldObject.metadata.?annotations[?'pvcsync.dev/requested-templates'].orValue('').endsWith('":null}'))
     - name: not-pvc-sync
       expression: >-
         !(request.userInfo.username in ["system:serviceaccount:pvc-sync:pvc-sync"])
@@ -522,9 +623,13 @@ spec:
       expression: >-
         !(request.userInfo.username in [
         'system:kube-controller-manager',
-        'system:serviceaccount:kube-system:generic-garbage-collector',
         'system:serviceaccount:kube-system:namespace-controller',
         'system:serviceaccount:kube-system:statefulset-controller'])
+    # Before the hold, its delete comes from a deleted owner. It tries again until the template is gone.
+    - name: not-the-garbage-collector-in-a-hold
+      expression: >-
+        request.userInfo.username != 'system:serviceaccount:kube-system:generic-garbage-collector' ||
+        !('pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([]))
   validations:
     # The garbage collector has to drop `orphan` and `foregroundDeletion`, and goes by other names
     # in some clusters. So anyone may: while the hold stays, nothing is collected.
@@ -578,6 +683,13 @@ spec:
     - name: no-dry-run-of-orphaning
       expression: >-
         !(request.?dryRun.orValue(false) && request.?options.?fieldManager.orValue('') == 'pvc-sync-orphaning')
+    # The revision of a pod template that stood in for the user's becomes the oldest.
+    - name: no-demotion-of-an-orphan-revision
+      expression: >-
+        !(request.operation == 'UPDATE' && object.?revision.orValue(1) == 0 && !has(oldObject.metadata.ownerReferences) &&
+        !has(object.metadata.ownerReferences) && object.metadata.?labels == oldObject.metadata.?labels &&
+        object.metadata.?annotations == oldObject.metadata.?annotations &&
+        object.metadata.?finalizers == oldObject.metadata.?finalizers)
   validations:
     - expression: request.operation == 'UPDATE'
       reason: Forbidden
@@ -607,7 +719,8 @@ spec:
   validations:
     # The disruption controller answers a refusal by allowing no disruption, so evictions get 429.
     - expression: >-
-        (object.status.disruptionsAllowed == 0 || variables.conditions.all(name, name == 'pvcsync.dev/Recounting')) &&
+        ((object.status.disruptionsAllowed == 0 && object.status.currentHealthy == 0) ||
+        variables.conditions.all(name, name == 'pvcsync.dev/Recounting')) &&
         (object.status.expectedPods >= oldObject.status.expectedPods || size(variables.conditions) == 0 || variables.byPvcSync)
       reason: Forbidden
       message: >-
@@ -617,7 +730,7 @@ spec:
         !variables.byPvcSync || (
         object.status.disruptionsAllowed in [0, int(oldObject.status.disruptionsAllowed)] &&
         object.status.?observedGeneration.orValue(0) in [0, int(oldObject.status.?observedGeneration.orValue(0))] &&
-        object.status.currentHealthy == oldObject.status.currentHealthy &&
+        object.status.currentHealthy in [0, int(oldObject.status.currentHealthy)] &&
         object.status.desiredHealthy == oldObject.status.desiredHealthy &&
         object.status.?disruptedPods == oldObject.status.?disruptedPods)
       reason: Forbidden

@@ -15,9 +15,11 @@ spec:
     resourceRules:
       - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE, DELETE]}
   matchConditions:
-    - name: held
+    # A request ends in the templates that it removes, whose claims a delete would still take along.
+    - name: held-or-losing-a-template
       expression: >-
-        has(oldObject.metadata.finalizers) && 'pvcsync.dev/hold' in oldObject.metadata.finalizers
+        'pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([]) || (request.operation == 'DELETE' &&
+        oldObject.metadata.?annotations[?'pvcsync.dev/requested-templates'].orValue('').endsWith('":null}'))
     - name: not-pvc-sync
       expression: >-
         !(request.userInfo.username in {{ toJson $own }})
@@ -25,9 +27,13 @@ spec:
       expression: >-
         !(request.userInfo.username in [
         'system:kube-controller-manager',
-        'system:serviceaccount:kube-system:generic-garbage-collector',
         'system:serviceaccount:kube-system:namespace-controller',
         'system:serviceaccount:kube-system:statefulset-controller'])
+    # Before the hold, its delete comes from a deleted owner. It tries again until the template is gone.
+    - name: not-the-garbage-collector-in-a-hold
+      expression: >-
+        request.userInfo.username != 'system:serviceaccount:kube-system:generic-garbage-collector' ||
+        !('pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([]))
   validations:
     # The garbage collector has to drop `orphan` and `foregroundDeletion`, and goes by other names
     # in some clusters. So anyone may: while the hold stays, nothing is collected.
@@ -73,6 +79,13 @@ spec:
     - name: no-dry-run-of-orphaning
       expression: >-
         !(request.?dryRun.orValue(false) && request.?options.?fieldManager.orValue('') == 'pvc-sync-orphaning')
+    # The revision of a pod template that stood in for the user's becomes the oldest.
+    - name: no-demotion-of-an-orphan-revision
+      expression: >-
+        !(request.operation == 'UPDATE' && object.?revision.orValue(1) == 0 && !has(oldObject.metadata.ownerReferences) &&
+        !has(object.metadata.ownerReferences) && object.metadata.?labels == oldObject.metadata.?labels &&
+        object.metadata.?annotations == oldObject.metadata.?annotations &&
+        object.metadata.?finalizers == oldObject.metadata.?finalizers)
   validations:
     - expression: request.operation == 'UPDATE'
       reason: Forbidden
@@ -112,7 +125,8 @@ spec:
   validations:
     # The disruption controller answers a refusal by allowing no disruption, so evictions get 429.
     - expression: >-
-        (object.status.disruptionsAllowed == 0 || variables.conditions.all(name, name == 'pvcsync.dev/Recounting')) &&
+        ((object.status.disruptionsAllowed == 0 && object.status.currentHealthy == 0) ||
+        variables.conditions.all(name, name == 'pvcsync.dev/Recounting')) &&
         (object.status.expectedPods >= oldObject.status.expectedPods || size(variables.conditions) == 0 || variables.byPvcSync)
       reason: Forbidden
       message: >-
@@ -122,7 +136,7 @@ spec:
         !variables.byPvcSync || (
         object.status.disruptionsAllowed in [0, int(oldObject.status.disruptionsAllowed)] &&
         object.status.?observedGeneration.orValue(0) in [0, int(oldObject.status.?observedGeneration.orValue(0))] &&
-        object.status.currentHealthy == oldObject.status.currentHealthy &&
+        object.status.currentHealthy in [0, int(oldObject.status.currentHealthy)] &&
         object.status.desiredHealthy == oldObject.status.desiredHealthy &&
         object.status.?disruptedPods == oldObject.status.?disruptedPods)
       reason: Forbidden

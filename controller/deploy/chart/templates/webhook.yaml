@@ -28,8 +28,14 @@ object.spec.all(field, field == 'replicas' || object.spec[?field] == oldObject.s
 object.metadata.?finalizers != oldObject.metadata.?finalizers ||
 object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences) &&
 !request.?options.?fieldManager.orValue('').contains('helm') &&
-!object.metadata.?managedFields.orValue([]).exists(entry,
-entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue('')))
+!{{ include "pvc-sync.byApplier" . }})
+{{- end }}
+{{- define "pvc-sync.byApplier" -}}
+object.metadata.?managedFields.orValue([]).exists(entry, entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue(''))
+{{- end }}
+{{- /* A server-side apply drops the request too, whatever it wants, since it has no such annotation. */}}
+{{- define "pvc-sync.removesRequest" -}}
+(!{{ include "pvc-sync.hasRequest" "object" }} && !{{ include "pvc-sync.byApplier" . }})
 {{- end }}
 {{- /* A recreation must not wait on the webhook of a replica that has just died, nor `plan` on any. */}}
 {{- define "pvc-sync.byOthers" -}}
@@ -46,6 +52,17 @@ clientConfig:
   {{- with .Values.webhook.caBundle }}
   caBundle: {{ . }}
   {{- end }}
+{{- end }}
+{{- /* Takes the root and a failure policy. It ends in matchConditions, for the caller to add to. */}}
+{{- define "pvc-sync.updates" -}}
+{{- $root := first . -}}
+{{ include "pvc-sync.call" $root }}
+failurePolicy: {{ last . }}
+timeoutSeconds: {{ $root.Values.webhook.timeoutSeconds }}
+rules:
+  - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+matchConditions:
+  {{- include "pvc-sync.byOthers" $root | nindent 2 }}
 {{- end }}
 {{- if include "pvc-sync.webhook" . }}
 {{- $name := include "pvc-sync.fullname" . }}
@@ -72,42 +89,43 @@ kind: MutatingWebhookConfiguration
   annotations:
     {{- merge (dict) (.Values.webhook.annotations | default dict) (dict "admissions.enforcer/disabled" "true") | toYaml | nindent 4 }}
 webhooks:
-  {{- /* Updates that work without pvc-sync: those of a held StatefulSet, which are to wait, and the removal of a request. */}}
+  {{- /*
+  Updates that work without pvc-sync: the removal of a request, an update of a held StatefulSet, which
+  is to wait, and the first patch of a new one, which may have been worked out from its predecessor.
+  */}}
   - name: hold.pvcsync.dev
-    {{- include "pvc-sync.call" . | nindent 4 }}
-    failurePolicy: Ignore
-    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
-    rules:
-      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
-    matchConditions:
-      {{- include "pvc-sync.byOthers" . | nindent 6 }}
+    {{- include "pvc-sync.updates" (list . "Ignore") | nindent 4 }}
       - name: edits-no-fixed-field
         expression: >-
           {{- printf "!%s" (include "pvc-sync.editsFixedField" .) | nindent 10 }}
-      - name: removes-a-request-or-meets-a-hold
+      - name: removes-a-request-or-meets-a-recreation
         expression: >-
-          {{ include "pvc-sync.hasRequest" "oldObject" }} ? !{{ include "pvc-sync.hasRequest" "object" }} :
-          object.spec != oldObject.spec && 'pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([])
+          {{ include "pvc-sync.hasRequest" "oldObject" }} ? {{ include "pvc-sync.removesRequest" . }} :
+          'pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([]) ? object.spec != oldObject.spec :
+          oldObject.metadata.generation == 1 && (request.?options.?fieldManager.orValue('').contains('helm') ||
+          request.?options.?fieldManager.orValue('') == 'kubectl-client-side-apply')
+    {{- include "pvc-sync.everywhere" . }}
+  {{- /* The API server's error for a failed call has nothing of ours but the name, so that gives the remedy. */}}
+  - name: retry-when-pvc-sync-is-running.request.pvcsync.dev
+    {{- include "pvc-sync.updates" (list . "Fail") | nindent 4 }}
+      - name: meets-a-request
+        expression: >-
+          {{ include "pvc-sync.hasRequest" "oldObject" }} && !{{ include "pvc-sync.removesRequest" . }} &&
+          {{- printf "!%s &&" (include "pvc-sync.editsFixedField" .) | nindent 10 }}
+          {{- printf "!%s" (include "pvc-sync.saysNothingOfRequest" .) | nindent 10 }}
     {{- include "pvc-sync.everywhere" . }}
   {{- /*
-  Selectors can only be ANDed, so each way to opt in has a webhook of its own. If these were skipped,
-  Kubernetes would answer 422, for which some tools delete the StatefulSet. The API server's error
-  has nothing of ours but their name, which is why that gives the remedy.
+  Selectors can only be ANDed, so each way to opt in has webhooks of its own. The first takes the edit
+  out. The second is called only if it is still there, and fails where Kubernetes would answer 422,
+  for which some tools delete the StatefulSet.
   */}}
+  {{- range $policy := list "Ignore" "Fail" }}
   {{- range list "statefulset" "namespace" }}
-  - name: retry-when-pvc-sync-is-running.by-{{ . }}.pvcsync.dev
-    {{- include "pvc-sync.call" $ | nindent 4 }}
-    failurePolicy: Fail
-    timeoutSeconds: {{ $.Values.webhook.timeoutSeconds }}
-    rules:
-      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
-    matchConditions:
-      {{- include "pvc-sync.byOthers" $ | nindent 6 }}
-      - name: edits-a-fixed-field-or-meets-a-request
+  - name: {{ eq $policy "Fail" | ternary "retry-when-pvc-sync-is-running." "" }}by-{{ . }}.pvcsync.dev
+    {{- include "pvc-sync.updates" (list $ $policy) | nindent 4 }}
+      - name: edits-a-fixed-field
         expression: >-
-          {{- include "pvc-sync.editsFixedField" $ | nindent 10 }} ||
-          {{ include "pvc-sync.hasRequest" "oldObject" }} && {{ include "pvc-sync.hasRequest" "object" }} &&
-          {{- printf "!%s" (include "pvc-sync.saysNothingOfRequest" $) | nindent 10 }}
+          {{- include "pvc-sync.editsFixedField" $ | nindent 10 }}
     {{- if eq . "statefulset" }}
     objectSelector:
       matchLabels: {pvcsync.dev/enabled: "true"}
@@ -129,6 +147,41 @@ webhooks:
         {{- end }}
     {{- end }}
   {{- end }}
+  {{- end }}
+  {{- /* Skipped on failure, so that a dead pvc-sync keeps no pod away. */}}
+  - name: pods.pvcsync.dev
+    {{- include "pvc-sync.call" . | nindent 4 }}
+    failurePolicy: Ignore
+    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE, DELETE], scope: Namespaced}
+      - {apiGroups: [""], apiVersions: [v1], resources: [persistentvolumeclaims], operations: [UPDATE], scope: Namespaced}
+    matchConditions:
+      - name: by-the-statefulset-controller
+        expression: >-
+          request.userInfo.username in ['system:serviceaccount:kube-system:statefulset-controller', 'system:kube-controller-manager']
+      - name: of-a-replica
+        expression: >-
+          (request.operation == 'DELETE' ? oldObject : object).metadata.?ownerReferences.orValue([]).exists(owner,
+          owner.kind == (request.operation == 'UPDATE' ? 'Pod' : 'StatefulSet'))
+    namespaceSelector:
+      matchExpressions:
+        - {key: pvcsync.dev/enabled, operator: In, values: ["true", by-statefulset]}
+        {{- with include "pvc-sync.watched" . }}
+        {{ . }}
+        {{- end }}
+  {{- /* Someone else's create in the moment in which a StatefulSet is absent. */}}
+  - name: absent.pvcsync.dev
+    {{- include "pvc-sync.call" . | nindent 4 }}
+    failurePolicy: Ignore
+    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [CREATE], scope: Namespaced}
+    matchConditions:
+      {{- include "pvc-sync.byOthers" . | nindent 6 }}
+      - name: no-dry-run
+        expression: "!request.dryRun"
+    {{- include "pvc-sync.everywhere" . }}
   {{- /* The StatefulSet is absent meanwhile, so this gets the least time that there is. */}}
   - name: recreation.pvcsync.dev
     {{- include "pvc-sync.call" . | nindent 4 }}

@@ -2,6 +2,8 @@ replicas: 2
 image: postgres:test
 podManagementPolicy: Parallel
 podLabels: {}
+selectorLabels: {}
+serviceName: "" # The release's name, if empty.
 persistence:
   size: 1Gi
   annotations: {}

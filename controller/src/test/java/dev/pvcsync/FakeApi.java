@@ -52,7 +52,7 @@ public final class FakeApi {
     if (request.body() != null) {
       request.body().writeTo(sent);
     }
-    return sent.size() == 0 ? new JsonObject() : Json.parse(sent.readUtf8());
+    return Json.tryParse(sent.readUtf8()).orElseGet(JsonObject::new);
   }
 
   public static Response response(Request request, int code, JsonObject body) {

@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: Service
 metadata:
-  name: {{ .Release.Name }}
+  name: {{ .Values.serviceName | default .Release.Name }}
 spec:
   clusterIP: None
   selector: {app: {{ .Release.Name }}}
@@ -13,15 +13,15 @@ metadata:
   name: {{ .Release.Name }}
 spec:
   replicas: {{ .Values.replicas }}
-  serviceName: {{ .Release.Name }}
+  serviceName: {{ .Values.serviceName | default .Release.Name }}
   podManagementPolicy: {{ .Values.podManagementPolicy }}
   # With this policy, a mistake about owners costs the data.
   persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}
   selector:
-    matchLabels: {app: {{ .Release.Name }}}
+    matchLabels: {{ merge (dict "app" .Release.Name) .Values.selectorLabels | toJson }}
   template:
     metadata:
-      labels: {{ merge (dict "app" .Release.Name) .Values.podLabels | toJson }}
+      labels: {{ merge (dict "app" .Release.Name) .Values.selectorLabels .Values.podLabels | toJson }}
     spec:
       containers:
         - name: postgres

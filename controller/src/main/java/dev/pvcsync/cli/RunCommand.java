@@ -163,7 +163,7 @@ final class RunCommand implements Callable<Integer> {
     Runtime.getRuntime().addShutdownHook(new Thread(stop));
     AdmissionRouter router =
         new AdmissionRouter(
-            api, controller.inventory(), each -> namespaces.isEmpty() || namespaces.contains(each));
+            controller.editReview(), each -> namespaces.isEmpty() || namespaces.contains(each));
     BooleanSupplier answering =
         webhook.start(api, metrics, connection.namespace(), router, watchTimeout);
     Runnable startProbe =

@@ -39,6 +39,14 @@ public final class ApiFailure extends RuntimeException {
     return code == 409;
   }
 
+  public boolean isInvalid() {
+    return code == 422;
+  }
+
+  public boolean isFailedWebhookCall() {
+    return code == 500 && getMessage().contains("failed calling webhook");
+  }
+
   public boolean isForbidden() {
     return code == 403;
   }

@@ -38,6 +38,7 @@ import okio.BufferedSink;
 public final class ApiServer {
   private static final String JSON = "application/json";
   private static final String MERGE_PATCH = "application/merge-patch+json";
+  private static final String JSON_PATCH = "application/json-patch+json";
   private static final String STRATEGIC_MERGE_PATCH = "application/strategic-merge-patch+json";
   private static final String METADATA_ONLY =
       "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
@@ -144,6 +145,12 @@ public final class ApiServer {
         "PATCH", url(resource, target.namespace(), target.name()), MERGE_PATCH, mergePatch);
   }
 
+  /** Replaces whole parts of an object, each named by its JSON pointer. */
+  public JsonObject replaceParts(Resource resource, Meta target, Map<String, JsonElement> parts) {
+    return write(
+        "PATCH", url(resource, target.namespace(), target.name()), JSON_PATCH, Json.patchOf(parts));
+  }
+
   public JsonObject patchStatus(Resource resource, Meta target, JsonElement status) {
     return write(
         "PATCH",
@@ -245,7 +252,7 @@ public final class ApiServer {
     return name.isEmpty() ? url : url.addPathSegment(name);
   }
 
-  private JsonObject write(String method, HttpUrl.Builder url, String type, JsonObject json) {
+  private JsonObject write(String method, HttpUrl.Builder url, String type, JsonElement json) {
     writeOptions.forEach(url::addQueryParameter);
     byte[] bytes = json.toString().getBytes(UTF_8);
     RequestBody body =

@@ -24,7 +24,11 @@ public record Filter(String parameter, String value, Predicate<JsonObject> cache
 
   /** One object. RBAC allows this to whoever may list that name alone. */
   public static Filter name(String name) {
-    return new Filter("fieldSelector", "metadata.name=" + name);
+    return fields("metadata.name=" + name);
+  }
+
+  public static Filter fields(String selector) {
+    return new Filter("fieldSelector", selector);
   }
 
   public static Filter caching(Predicate<JsonObject> cached) {

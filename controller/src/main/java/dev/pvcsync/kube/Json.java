@@ -39,6 +39,13 @@ public final class Json {
     return value instanceof JsonElement element ? element : GSON.toJsonTree(value);
   }
 
+  /** The JSON patch that sets the value at each of some JSON pointers. */
+  public static JsonElement patchOf(Map<String, JsonElement> values) {
+    JsonArray operations = new JsonArray();
+    values.forEach((path, value) -> operations.add(of("op", "add", "path", path, "value", value)));
+    return operations;
+  }
+
   public static <T> T bind(JsonElement json, Class<T> type) {
     return GSON.fromJson(json, type);
   }

@@ -147,12 +147,9 @@ public record Change(
     return Sets.difference(statefulSet.templates().keySet(), templates.keySet());
   }
 
-  /**
-   * Whether the recreation goes ahead with pods that are not ready: the rollout that it holds back,
-   * or a new field, may be the cure.
-   */
-  public boolean skipsReadinessOf(StatefulSetView statefulSet) {
-    return statefulSet.holdsRollout() || !statefulSet.values().fixedEditsTo(values).isEmpty();
+  public boolean isSeenByPods(StatefulSetView statefulSet) {
+    return new RequestedChange(templates, removedFrom(statefulSet), values)
+        .isSeenByPods(statefulSet);
   }
 
   /**

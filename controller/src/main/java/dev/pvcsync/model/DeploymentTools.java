@@ -3,6 +3,7 @@ package dev.pvcsync.model;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
+import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Recognises, from a StatefulSet's metadata, the tools that apply its manifest. */
 public final class DeploymentTools {
@@ -200,6 +202,15 @@ public final class DeploymentTools {
     Json.object(manifest, "metadata", field).asMap().forEach(keys::add);
   }
 
+  /**
+   * Whether a field of the spec came with the selector, and so goes if a manifest leaves it out.
+   */
+  public static boolean isSetByManifest(JsonObject statefulSet, Field field) {
+    return RawObjects.managers(statefulSet).stream()
+        .filter(DeploymentTools::ownsFixedFields)
+        .anyMatch(entry -> Json.object(entry, "fieldsV1", "f:spec").has("f:" + field));
+  }
+
   /** Whether a PVCSync has changed the templates since {@code kubectl apply} last set them. */
   public static boolean isManifestOutdated(JsonObject statefulSet) {
     JsonObject annotations = Json.object(statefulSet, "metadata", "annotations");
@@ -223,6 +234,38 @@ public final class DeploymentTools {
     Optional<JsonObject> manifest = lastAppliedManifest(after);
     return !manifest.equals(lastAppliedManifest(before))
         && manifest.map(Template::allIn).equals(Optional.of(Template.allIn(after)));
+  }
+
+  /**
+   * Whether a client-side apply leaves a StatefulSet without fixed values that its manifest has.
+   */
+  public static boolean lacksLastApplied(JsonObject before, JsonObject after) {
+    JsonObject spec = Json.object(lastAppliedManifest(after).orElseGet(JsonObject::new), "spec");
+    return isClientSideApply(before, after)
+        && Field.in(Field.Place.STATEFUL_SET).stream()
+            .filter(field -> !field.isPostponed())
+            .anyMatch(
+                field ->
+                    !isPartOf(
+                        Json.at(spec, field.toString()), Json.at(after, "spec", field.toString())));
+  }
+
+  /**
+   * Whether a manifest says nothing but what a live object has, beside the API server's defaults.
+   */
+  public static boolean isPartOf(JsonElement manifest, JsonElement live) {
+    if (manifest instanceof JsonObject fields) {
+      return fields.keySet().stream()
+          .allMatch(field -> isPartOf(fields.get(field), Json.at(live, field)));
+    }
+    if (manifest instanceof JsonArray items
+        && live instanceof JsonArray others
+        && items.size() == others.size()) {
+      return IntStream.range(0, items.size()).allMatch(i -> isPartOf(items.get(i), others.get(i)));
+    }
+    return manifest.isJsonNull()
+        || manifest.equals(live)
+        || (live.isJsonNull() && Set.of("\"\"", "[]").contains(manifest.toString()));
   }
 
   /** The templates of the last client-side {@code kubectl apply}, if there was one. */

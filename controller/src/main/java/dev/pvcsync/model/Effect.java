@@ -17,7 +17,7 @@ public enum Effect {
   SERVICE_NAME("serviceName", "each pod takes its new DNS name when it is next replaced"),
   SELECTOR(
       "selector", "the same pods, claims and revisions get the labels that the new selector needs"),
-  /** Kubernetes allows the edit, but it has to wait for the recreation. See {@link InterimSpec}. */
+  /** Kubernetes allows the edit, but a request may hold a value. See {@link InterimSpec}. */
   POSTPONED("", ""),
   REFUSED("", "");
 

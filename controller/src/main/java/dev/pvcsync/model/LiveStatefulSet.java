@@ -1,11 +1,13 @@
 package dev.pvcsync.model;
 
 import com.google.common.collect.Range;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import java.util.List;
+import java.util.Map;
 
 /** One version of a StatefulSet, whole, as the API server returned it. */
 public record LiveStatefulSet(JsonObject json) {
@@ -74,6 +76,14 @@ public record LiveStatefulSet(JsonObject json) {
     JsonObject copy = json.deepCopy();
     Json.object(copy, "metadata").addProperty("resourceVersion", other.meta().resourceVersion());
     return hasSpecOf(other) && StatefulSetView.of(copy).equals(other.view());
+  }
+
+  /** What an update can write of it, by JSON pointer. */
+  public Map<String, JsonElement> editableParts() {
+    return Map.of(
+        "/spec", Json.object(json, "spec"),
+        "/metadata/labels", Json.object(json, "metadata", "labels"),
+        "/metadata/annotations", Json.object(json, "metadata", "annotations"));
   }
 
   public SavedStatefulSet save() {

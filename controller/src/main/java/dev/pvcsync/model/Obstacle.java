@@ -1,5 +1,6 @@
 package dev.pvcsync.model;
 
+import com.google.common.base.CharMatcher;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.kube.ApiFailure;
@@ -67,7 +68,9 @@ public record Obstacle(String reason, String message, boolean stalled, Requeue r
   public static Obstacle refused(String action, ApiFailure failure) {
     return blocked(
             "Cannot %s: %s. Grant the permission, raise the quota or change the policy; it is tried again by itself."
-                .formatted(action, failure.getMessage()))
+                .formatted(
+                    action,
+                    CharMatcher.is('.').trimTrailingFrom(String.valueOf(failure.getMessage()))))
         .retried();
   }
 
@@ -101,6 +104,14 @@ public record Obstacle(String reason, String message, boolean stalled, Requeue r
   /** The same, where every second counts. */
   public Obstacle polled() {
     return new Obstacle(reason, message, stalled, Requeue.POLL);
+  }
+
+  /** The message for a person whose edit is denied, and to whom no PVCSync or retry applies. */
+  public String asDenial() {
+    return message
+        .replace(", or use strategy ClaimsOnly", "")
+        .replace("; it is tried again by itself", "")
+        .replace(" It is tried again by itself.", "");
   }
 
   public boolean isReported() {

@@ -48,4 +48,11 @@ public final class Readiness {
             ? "a rolling update is held by partition " + partition
             : "a rolling update is not finished");
   }
+
+  /** Whether pods are yet to be replaced, though the status names one revision for all. */
+  public static boolean isRollingFromAnUnknownRevision(JsonObject statefulSet) {
+    JsonObject status = Json.object(statefulSet, "status");
+    return Json.string(status, "currentRevision").equals(Json.string(status, "updateRevision"))
+        && Json.number(status, "updatedReplicas") < RawObjects.replicas(statefulSet);
+  }
 }

@@ -91,9 +91,21 @@ public record RequestedChange(
     return effects;
   }
 
-  /** Whether a rollout that comes with it has to wait for it. */
-  public boolean holdsRolloutOf(StatefulSetView live) {
+  /** Whether it changes what pods are made from, or how. Other requests may wait for days. */
+  public boolean isSeenByPods(StatefulSetView live) {
     return !Set.of(Effect.NEW_CLAIMS).containsAll(effectsOn(live));
+  }
+
+  /**
+   * Whether it takes a field or a key away. No tool does that twice, so a later update that says
+   * nothing of it may want it back, or may not.
+   */
+  public boolean unsetsAnything(StatefulSetView live) {
+    FieldValues unset = FieldValues.read(Field.Place.STATEFUL_SET, new JsonObject());
+    return (!removed.isEmpty() && appliedTo(live.templates()).isEmpty())
+        || live.values().fixedEditsTo(values).stream()
+            .anyMatch(field -> values.get(field).equals(unset.get(field)))
+        || !live.with(values).selector().keys().containsAll(live.selector().keys());
   }
 
   public String format() {

@@ -98,7 +98,7 @@ public record SavedStatefulSet(JsonObject json) {
       Json.object(body, "spec").add("volumeClaimTemplates", Json.tree(kept));
     }
     FieldValues saved = FieldValues.read(Field.Place.STATEFUL_SET, body);
-    change.values().only(field -> InterimSpec.standsIn(saved, field)).writeTo(body);
+    change.values().only(field -> StoredStandIns.isUnedited(saved, field)).writeTo(body);
     noteSpecs(body, old, source.owner());
     if (!change.managedKeys().isEmpty()) {
       Json.ensure(body, "metadata", "annotations")

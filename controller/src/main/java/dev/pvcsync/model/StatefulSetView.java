@@ -155,8 +155,19 @@ public record StatefulSetView(
     return finalizers.contains(Names.HOLD);
   }
 
-  public boolean holdsRollout() {
-    return InterimSpec.holdsRollout(values);
+  /** Whether it has a request that pods can see, so that none is created or deleted meanwhile. */
+  public boolean makesPodsWait() {
+    return !request.isEmpty()
+        && RequestedChange.parse(request)
+            .filter(asked -> asked.fits(this) && asked.isSeenByPods(this))
+            .isPresent();
+  }
+
+  /** Whether the controller has reported that its request cannot go on without a person. */
+  public boolean isRequestStalled() {
+    return isRequestRefused()
+        || Set.of(Reasons.DISABLED, Reasons.SYNC_FAILED)
+            .contains(labels.getOrDefault(Names.PENDING, ""));
   }
 
   public PodSelector selector() {

@@ -103,6 +103,33 @@ public record ClaimPlanner(Inventory inventory) {
         .toList();
   }
 
+  /**
+   * Whether a recreation goes ahead with pods that are not ready. Either they wait for it, or one
+   * waits for a claim that is not bound, and whose template the change may mend.
+   */
+  public boolean skipsReadiness(StatefulSetView statefulSet, Change change) {
+    return change.isSeenByPods(statefulSet)
+        || change.templates().entrySet().stream()
+            .filter(
+                entry ->
+                    !entry
+                        .getValue()
+                        .newClaimDifferences(
+                            requireNonNull(statefulSet.templates().get(entry.getKey())))
+                        .isEmpty())
+            .anyMatch(
+                entry ->
+                    claimsOf(statefulSet, entry.getKey()).stream()
+                        .anyMatch(
+                            claim ->
+                                !claim.bound()
+                                    && statefulSet.uses(claim.meta().name())
+                                    && !entry
+                                        .getValue()
+                                        .asIfNew(claim.content())
+                                        .equals(claim.content())));
+  }
+
   /** Another StatefulSet that makes the same claim names. One in mid-recreation counts. */
   Optional<String> sharingClaimNames(StatefulSetView statefulSet, String template) {
     String namespace = statefulSet.meta().namespace();

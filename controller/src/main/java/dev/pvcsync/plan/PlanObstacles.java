@@ -7,13 +7,13 @@ import dev.pvcsync.api.Names;
 import dev.pvcsync.api.StatefulSetRecreation.Phase;
 import dev.pvcsync.api.Strategy;
 import dev.pvcsync.model.Change;
-import dev.pvcsync.model.InterimSpec;
 import dev.pvcsync.model.Keys;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.Overlay;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.RequestedChange;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.model.StoredStandIns;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.source.ClusterKeysSource;
@@ -86,7 +86,8 @@ record PlanObstacles(
           "StatefulSet %s has volumeClaimUpdateStrategy InPlace, so this change needs no recreation. Edit its templates directly, or use strategy Auto or ClaimsOnly."
               .formatted(name()));
     }
-    if (change.skipsReadinessOf(statefulSet) && InterimSpec.hasOwnPartition(statefulSet.values())) {
+    if (new ClaimPlanner(inventory).skipsReadiness(statefulSet, change)
+        && StoredStandIns.hasUsersPartition(statefulSet.values())) {
       return blocked(FieldRules.ownPartition(name()));
     }
     if (!statefulSet.finalizers().isEmpty()) {

@@ -30,8 +30,6 @@ final class HelmWait {
   /** Helm's default timeout. */
   private static final Duration LONGEST = Duration.ofMinutes(5);
 
-  private static final Duration LONGEST_IF_URGENT = Duration.ofSeconds(15);
-
   /** Helm looks every two seconds, and a pipeline may follow one upgrade with the next. */
   private static final Duration LAST_POLL = Duration.ofSeconds(5);
 
@@ -59,11 +57,14 @@ final class HelmWait {
   }
 
   /**
-   * Why a ready StatefulSet has to wait all the same, if it does. If it is {@code urgent}, other
-   * workloads may be waiting for its change.
+   * Why a ready StatefulSet has to wait all the same, if it does. One whose pods wait does not:
+   * Helm would watch its rollout for any length of time, and right after the edit is between two
+   * polls.
    */
-  Optional<Obstacle> delay(StatefulSetView statefulSet, boolean urgent) {
-    if (statefulSet.helm3Release().isEmpty() || statefulSet.request().isEmpty()) {
+  Optional<Obstacle> delay(StatefulSetView statefulSet) {
+    if (statefulSet.helm3Release().isEmpty()
+        || statefulSet.request().isEmpty()
+        || statefulSet.makesPodsWait()) {
       return Optional.empty();
     }
     int request = statefulSet.request().hashCode();
@@ -77,9 +78,7 @@ final class HelmWait {
     }
     if (!waited.calm.isRunning()) {
       List<String> unready =
-          waited.inAll.elapsed().compareTo(urgent ? LONGEST_IF_URGENT : LONGEST) < 0
-              ? unready(statefulSet)
-              : List.of();
+          waited.inAll.elapsed().compareTo(LONGEST) < 0 ? unready(statefulSet) : List.of();
       if (!unready.isEmpty()) {
         return Optional.of(
             Obstacle.waiting(

@@ -9,7 +9,6 @@ import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.FieldValues;
 import dev.pvcsync.model.InterimSpec;
-import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.PodSelector;
 import dev.pvcsync.model.RawObjects;
 import dev.pvcsync.model.StatefulSetView;
@@ -29,20 +28,15 @@ import java.util.stream.Stream;
  * Makes sure that a new selector can get the StatefulSet's own pods and revisions, and gets nobody
  * else's.
  */
-public record NewSelectorCheck(ApiServer api, OptionalRights rights, boolean relabelsPods) {
+record NewSelectorCheck(ApiServer api, OptionalRights rights, boolean relabelsPods) {
   /** Returns its pods and revisions with the labels that they will have. */
-  List<Dependent> check(LiveStatefulSet live, StatefulSetView changed, List<Dependent> owned) {
+  List<Dependent> check(StatefulSetView changed, List<Dependent> owned) {
     PodSelector selector = changed.selector();
     Map<String, String> podLabels = InterimSpec.podLabels(changed.values());
     Refusal.attempt(
         rights,
         "list what the new selector of StatefulSet %s matches".formatted(changed.name()),
-        () -> Refusal.throwIf(othersMatched(api, changed)));
-    // A pod that is made before the recreation gets the labels of one of these.
-    List<String> inUse =
-        List.of(
-            Json.string(live.json(), "status", "currentRevision"),
-            Json.string(live.json(), "status", "updateRevision"));
+        () -> Refusal.throwIf(othersMatched(changed)));
     List<Dependent> relabelled = new ArrayList<>();
     Set<Resource> tried = new HashSet<>();
     for (Dependent each : owned) {
@@ -54,8 +48,7 @@ public record NewSelectorCheck(ApiServer api, OptionalRights rights, boolean rel
       if (selector.matches(each.labels())) {
         continue;
       }
-      if (!relabelsPods
-          && (each.kind().equals(Resource.PODS) || inUse.contains(each.meta().name()))) {
+      if (!relabelsPods && each.kind().equals(Resource.PODS)) {
         throw new Refusal(FieldRules.cannotRelabel(changed.name()));
       }
       if (relabelsPods && tried.add(each.kind())) {
@@ -89,7 +82,7 @@ public record NewSelectorCheck(ApiServer api, OptionalRights rights, boolean rel
   }
 
   /** Why a StatefulSet may not have its new selector, if that matches what is not its own. */
-  public static Optional<String> othersMatched(ApiServer api, StatefulSetView changed) {
+  private Optional<String> othersMatched(StatefulSetView changed) {
     List<Dependent> others =
         Stream.of(Resource.PODS, Resource.REVISIONS)
             .flatMap(kind -> Dependent.list(api, kind, changed).stream())

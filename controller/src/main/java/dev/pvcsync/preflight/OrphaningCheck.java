@@ -64,7 +64,10 @@ record OrphaningCheck(ApiServer api, OptionalRights rights, StatefulSetView stat
     return first.values();
   }
 
-  /** A pod that is older than a webhook has the same labels as one that it has rewritten. */
+  /**
+   * A pod that is older than a webhook has the same labels as one that it has rewritten. Values of
+   * annotations are left out, since network plugins give each pod its own.
+   */
   private Collection<Dependent> unlikePods() {
     Map<HashCode, Dependent> first = new LinkedHashMap<>();
     api.list(
@@ -77,7 +80,7 @@ record OrphaningCheck(ApiServer api, OptionalRights rights, StatefulSetView stat
           String content =
               List.of(
                       sharedLabels(pod),
-                      Json.at(json, "metadata", "annotations"),
+                      Json.object(json, "metadata", "annotations").keySet(),
                       Json.at(json, "spec"))
                   .toString()
                   .replace(pod.meta().name() + "\"", "")

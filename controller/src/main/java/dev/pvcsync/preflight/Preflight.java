@@ -12,6 +12,7 @@ import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.plan.ClaimPatch;
+import dev.pvcsync.plan.ClaimPlanner;
 import dev.pvcsync.plan.Plan;
 import dev.pvcsync.recreate.Dependent;
 import dev.pvcsync.recreate.OwnerReferences;
@@ -31,17 +32,18 @@ public record Preflight(ApiServer api, OptionalRights rights, Inventory inventor
   /**
    * Checks every request that a recreation cannot do without once it has begun, and what becomes of
    * the dependents. The checks run side by side, and refuse in a fixed order. {@code imminent} is
-   * false while it has to wait anyway.
+   * false while it has to wait anyway. {@code live} differs from {@code stored} by an edit that has
+   * yet to be accepted.
    */
-  public void check(Source source, Plan plan, LiveStatefulSet live, boolean imminent) {
+  public void check(
+      Source source, Plan plan, LiveStatefulSet stored, LiveStatefulSet live, boolean imminent) {
     Change change = plan.recreation().orElseThrow();
     StatefulSetView view = plan.statefulSet();
-    boolean unapplied = !view.request().equals(live.view().request());
-    RecreationDryRun dryRun = new RecreationDryRun(api.dryRun(), source, live, change, unapplied);
+    RecreationDryRun dryRun = new RecreationDryRun(api.dryRun(), source, stored, live, change);
     dryRun.record();
     ArgoCdPruneCheck.check(plan, live);
-    if (!unapplied && !change.removedFrom(view).isEmpty()) {
-      new RemovedTemplateCheck(api).check(live, change.removedFrom(view));
+    if (!change.removedFrom(view).isEmpty()) {
+      new RemovedTemplateCheck(api).check(stored, live, change.removedFrom(view));
     }
     Supplier<List<Dependent>> pods =
         Background.start(() -> Dependent.list(api, Resource.PODS, view));
@@ -62,14 +64,14 @@ public record Preflight(ApiServer api, OptionalRights rights, Inventory inventor
               .flatMap(list -> list.get().stream())
               .filter(Dependent::owned)
               .forEach(orphans::add);
-          if (imminent && !change.skipsReadinessOf(view)) {
+          if (imminent && !new ClaimPlanner(inventory).skipsReadiness(view, change)) {
             PodsSettledCheck.check(live, pods.get());
           }
         });
     if (view.values().fixedEditsTo(change.values()).contains(Field.SELECTOR)) {
       orphans.addAll(
           new NewSelectorCheck(api, rights, inventory.relabelsPods())
-              .check(live, view.with(change), orphans));
+              .check(view.with(change), orphans));
     }
     List<Runnable> running =
         Streams.concat(

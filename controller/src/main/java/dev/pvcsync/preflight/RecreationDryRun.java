@@ -19,7 +19,6 @@ import dev.pvcsync.recreate.OwnerReferences;
 import dev.pvcsync.recreate.RecordClient;
 import dev.pvcsync.recreate.StatefulSetClient;
 import dev.pvcsync.source.Source;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -27,12 +26,10 @@ import java.util.stream.Stream;
  * Dry runs of the writes of one recreation. Each throws a {@link Refusal} if admission would
  * interfere.
  *
- * @param unapplied the change comes from a manifest that has yet to be applied, along with its pod
- *     template
+ * @param live the same as {@code stored}, or as an edit that is being judged would leave that
  */
 record RecreationDryRun(
-    ApiServer dryRun, Source source, LiveStatefulSet live, Change change, boolean unapplied) {
-
+    ApiServer dryRun, Source source, LiveStatefulSet stored, LiveStatefulSet live, Change change) {
   /** Leaves room, below etcd's 1.5 MiB, for edits that the StatefulSet gets while it is held. */
   private static final int LARGEST_RECORD = 1024 * 1024;
 
@@ -57,21 +54,21 @@ record RecreationDryRun(
 
   /** On any version, since one that is not ready keeps changing. The real hold is checked too. */
   void hold() {
-    JsonObject patch = StatefulSetClient.placing(live);
+    JsonObject patch = StatefulSetClient.placing(stored);
     Json.object(patch, "metadata").remove("resourceVersion");
     LiveStatefulSet held =
-        new LiveStatefulSet(dryRun.patch(Resource.STATEFUL_SETS, live.meta(), patch));
-    if (!held.meta().equals(live.meta())) {
+        new LiveStatefulSet(dryRun.patch(Resource.STATEFUL_SETS, stored.meta(), patch));
+    if (!held.meta().equals(stored.meta())) {
       return;
     }
-    if (!held.isCleanHoldOf(live)) {
-      throw new Refusal(Obstacle.holdAltered(live.meta().name()));
+    if (!held.isCleanHoldOf(stored)) {
+      throw new Refusal(Obstacle.holdAltered(stored.meta().name()));
     }
-    List<String> altered = RawObjects.altered(live.save().json(), held.save().json());
+    List<String> altered = RawObjects.altered(stored.save().json(), held.save().json());
     if (!altered.isEmpty()) {
       throw new Refusal(
           "Admission would change %s of StatefulSet %s when it is updated. Bring the StatefulSet in line with the policy or exempt it, or use strategy ClaimsOnly."
-              .formatted(Text.some(altered), live.meta().name()));
+              .formatted(Text.some(altered), stored.meta().name()));
     }
   }
 
@@ -86,17 +83,6 @@ record RecreationDryRun(
     Meta meta = live.meta();
     JsonObject body =
         OwnerReferences.anchored(live.save().changed(meta, source.id(), change), meta.uid());
-    if (unapplied) {
-      // The live pod template may still mount what is removed.
-      List<JsonObject> volumes =
-          new ArrayList<>(Json.objects(body, "spec", "template", "spec", "volumes"));
-      change
-          .removedFrom(live.view())
-          .forEach(name -> volumes.add(Json.of("name", name, "emptyDir", new JsonObject())));
-      if (!volumes.isEmpty()) {
-        Json.object(body, "spec", "template", "spec").add("volumes", Json.tree(volumes));
-      }
-    }
     // Admission and validation come before storage, so "already exists" is a pass.
     try {
       dryRun.create(Resource.STATEFUL_SETS, meta.namespace(), body);

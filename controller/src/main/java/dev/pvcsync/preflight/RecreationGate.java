@@ -71,9 +71,7 @@ public final class RecreationGate {
       return Optional.of(Obstacle.notReady(group.missing().get(0), "it does not exist"));
     }
     Optional<Obstacle> forHelm =
-        group.members().stream()
-            .flatMap(member -> helm.delay(member, skipsReadiness).stream())
-            .findFirst();
+        group.members().stream().flatMap(member -> helm.delay(member).stream()).findFirst();
     return forHelm.or(() -> slots.enqueue(source.id()).map(Obstacle::retried));
   }
 

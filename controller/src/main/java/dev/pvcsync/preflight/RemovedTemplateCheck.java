@@ -21,8 +21,17 @@ import java.util.Set;
  * pods.
  */
 record RemovedTemplateCheck(ApiServer api) {
-  void check(LiveStatefulSet live, Set<String> removed) {
+  void check(LiveStatefulSet stored, LiveStatefulSet live, Set<String> removed) {
     removed.forEach(template -> Refusal.throwIf(FieldRules.stillMounted(live.json(), template)));
+    boolean scalesDown =
+        stored.replicas() > 0 && !live.view().ordinals().encloses(stored.view().ordinals());
+    if (scalesDown
+        && Json.string(live.json(), "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")
+            .equals("Delete")) {
+      throw new Refusal(
+          "StatefulSet %s is scaled down under whenScaled: Delete, which could delete the claims of template %s before that is removed. Remove the template first, and then scale down."
+              .formatted(live.meta().name(), Text.some(removed)));
+    }
     Set<String> stems =
         removed.stream().map(template -> template + "-" + live.meta().name()).collect(toSet());
     List<String> doomed = new ArrayList<>();
@@ -44,7 +53,8 @@ record RemovedTemplateCheck(ApiServer api) {
       throw new Refusal(
           Obstacle.notReady(
               live.meta().name(),
-              "an earlier scale-down has left %s owned by a pod".formatted(Text.some(doomed))));
+              "a scale-down has left %s owned by a pod, to be deleted with it unless you remove that owner"
+                  .formatted(Text.some(doomed))));
     }
   }
 }

@@ -44,23 +44,40 @@ public record BudgetClient(ApiServer api) {
       return budgets;
     }
     StatefulSetView changed = statefulSet.with(change);
-    Set<Map<String, String>> labels = new HashSet<>();
-    for (Dependent pod : ownPods.get()) {
-      labels.add(pod.labels());
-      labels.add(
-          changed.selector().copyKeys(InterimSpec.podLabels(changed.values()), pod.labels()));
-    }
+    List<Map<String, String>> present =
+        ownPods.get().stream().map(Dependent::labels).distinct().toList();
+    List<Map<String, String>> coming =
+        present.stream()
+            .map(
+                labels ->
+                    changed.selector().copyKeys(InterimSpec.podLabels(changed.values()), labels))
+            .toList();
+    // One that is yet to select these pods may be about to select another StatefulSet's too.
     return budgets.stream()
-        .filter(budget -> labels.stream().anyMatch(budget::selects))
         .filter(
             budget ->
-                podsOf(budget).stream()
-                    .anyMatch(pod -> !RawObjects.isOwnedBy(pod, statefulSet.meta().uid())))
+                present.stream().anyMatch(budget::selects)
+                    ? podsOf(budget).stream()
+                        .anyMatch(pod -> !RawObjects.isOwnedBy(pod, statefulSet.meta().uid()))
+                    : coming.stream().anyMatch(budget::selects))
         .toList();
   }
 
+  /** The pods of a budget but those that have ended, for which no controller has a replica. */
+  List<JsonObject> unendedPodsOf(BudgetView budget) {
+    Set<String> ended = new HashSet<>();
+    for (String phase : List.of("Failed", "Succeeded")) {
+      api.listMetadata(
+          Resource.PODS,
+          budget.meta().namespace(),
+          Filter.fields("status.phase=" + phase),
+          pod -> ended.add(Meta.of(pod).uid()));
+    }
+    return podsOf(budget).stream().filter(pod -> !ended.contains(Meta.of(pod).uid())).toList();
+  }
+
   /** The metadata of the pods that a budget selects. */
-  List<JsonObject> podsOf(BudgetView budget) {
+  private List<JsonObject> podsOf(BudgetView budget) {
     List<JsonObject> pods = new ArrayList<>();
     budget
         .selector()
@@ -82,7 +99,10 @@ public record BudgetClient(ApiServer api) {
     allow(0, budget, record);
   }
 
-  /** Closes a budget, and yet allows some disruptions. The guard refuses any but none. */
+  /**
+   * Closes a budget, and yet allows some disruptions. The guard refuses any but none. An unready
+   * pod may be evicted regardless while enough are healthy, so none is said to be.
+   */
   public void allow(int disruptions, BudgetView budget, Meta record) {
     JsonObject closed =
         condition(
@@ -94,7 +114,14 @@ public record BudgetClient(ApiServer api) {
         Resource.BUDGETS,
         budget.meta(),
         Json.of(
-            "status", Json.of("disruptionsAllowed", disruptions, "conditions", List.of(closed))));
+            "status",
+            Json.of(
+                "disruptionsAllowed",
+                disruptions,
+                "currentHealthy",
+                0,
+                "conditions",
+                List.of(closed))));
   }
 
   /**

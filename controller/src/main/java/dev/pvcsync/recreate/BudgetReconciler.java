@@ -93,7 +93,8 @@ public final class BudgetReconciler {
       budgets.endRecount(budget);
       return Requeue.NEVER;
     }
-    long expected = budget.countsReplicas() ? leastExpected(budget, budgets.podsOf(budget)) : 0;
+    long expected =
+        budget.countsReplicas() ? leastExpected(budget, budgets.unendedPodsOf(budget)) : 0;
     if (!budget.closedFor().isEmpty() || expected != budget.expectedPods()) {
       budgets.recount(budget, expected);
     }

@@ -2,11 +2,14 @@ package dev.pvcsync.recreate;
 
 import com.google.common.collect.Lists;
 import com.google.gson.JsonObject;
+import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.FieldValues;
 import dev.pvcsync.model.InterimSpec;
+import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.PodSelector;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.StatefulSetView;
@@ -15,6 +18,8 @@ import dev.pvcsync.work.Background;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
 
 /**
  * The pods and revisions of a StatefulSet whose selector changes, as far as they have no
@@ -25,6 +30,8 @@ import java.util.Map;
  * @param unadopted whether a pod that could be adopted is among them
  */
 public record Orphans(FieldValues target, List<Dependent> mismatched, boolean unadopted) {
+  private static final Logger LOG = LogManager.getLogger(Orphans.class);
+
   /**
    * They may have the labels of either selector. Without {@code withRevisions}, an old revision
    * that does not match is left behind.
@@ -69,6 +76,33 @@ public record Orphans(FieldValues target, List<Dependent> mismatched, boolean un
                   Background.run(() -> api.patch(each.kind(), each.meta(), patchFor(each, target))))
           .toList()
           .forEach(Runnable::run);
+    }
+  }
+
+  /**
+   * Makes the revision of the {@link InterimSpec} the oldest, if no pod ever ran it. Otherwise
+   * {@code kubectl rollout undo} would go back to it, and not to what the user had before.
+   */
+  void demoteInterimRevision(ApiServer api, LiveStatefulSet held) {
+    JsonObject status = Json.object(held.json(), "status");
+    String interim = Json.string(status, "updateRevision");
+    if (InterimSpec.podLabels(target).equals(InterimSpec.podLabels(held.view().values()))
+        || interim.equals(Json.string(status, "currentRevision"))
+        || Json.number(status, "updatedReplicas") > 0) {
+      return;
+    }
+    try {
+      api.patch(
+          Resource.REVISIONS,
+          new Meta(held.meta().namespace(), interim, "", ""),
+          Json.of("revision", 0));
+    } catch (ApiFailure e) {
+      // The order of the history is not worth a longer hold.
+      LOG.warn(
+          "Revision {} stays in the history of StatefulSet {}: {}",
+          interim,
+          held.meta(),
+          e.getMessage());
     }
   }
 

@@ -11,6 +11,7 @@ import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.model.StoredStandIns;
 import dev.pvcsync.report.InvolvedObject;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.work.Requeue;
@@ -130,12 +131,12 @@ public final class RecordReconciler {
   }
 
   private boolean holdsRolloutInVain(StatefulSetView view) {
-    return view.holdsRollout()
+    return StoredStandIns.hasPartition(view.values())
         && !view.held()
         && !view.terminating()
         && inventory
             .manifestSource(view)
-            .filter(source -> source.requested(view).holdsRolloutOf(view))
+            .filter(source -> source.requested(view).isSeenByPods(view))
             .isEmpty();
   }
 

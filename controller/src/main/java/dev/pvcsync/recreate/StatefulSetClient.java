@@ -13,11 +13,11 @@ import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.cache.Store;
 import dev.pvcsync.model.Field;
 import dev.pvcsync.model.FieldValues;
-import dev.pvcsync.model.InterimSpec;
 import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.RawObjects;
 import dev.pvcsync.model.SavedStatefulSet;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.model.StoredStandIns;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -149,7 +149,7 @@ public record StatefulSetClient(ApiServer api, Store<StatefulSetView> store) {
   /** Lets a rollout that was held back go on. */
   void releaseRollout(Meta meta, FieldValues live) {
     JsonObject patch = Json.of("metadata", meta.precondition());
-    Field.UPDATE_STRATEGY.addTo(patch, InterimSpec.released(live, FieldValues.NONE));
+    Field.UPDATE_STRATEGY.addTo(patch, StoredStandIns.withoutPartition(live, FieldValues.NONE));
     seen(api.patch(Resource.STATEFUL_SETS, meta, patch));
   }
 

@@ -33,6 +33,7 @@ record StepExecutor(
     StatefulSetClient statefulSets,
     RecordClient records,
     ClaimPatcher patcher,
+    TerminatingOrphans terminatingOrphans,
     Reporter reporter) {
   StepExecutor(ApiServer api, Inventory inventory, Reporter reporter) {
     this(
@@ -41,6 +42,7 @@ record StepExecutor(
         new StatefulSetClient(api, inventory.statefulSets()),
         new RecordClient(api, inventory.records()),
         new ClaimPatcher(api, inventory.claims(), reporter),
+        new TerminatingOrphans(api, new StatefulSetClient(api, inventory.statefulSets())),
         reporter);
   }
 
@@ -197,6 +199,7 @@ record StepExecutor(
 
   private ObservedObjects relabel(ObservedObjects now) {
     now.orphans().orElseThrow().relabel(api);
+    now.orphans().orElseThrow().demoteInterimRevision(api, now.statefulSet());
     return now.withLive(now.live());
   }
 
@@ -254,6 +257,10 @@ record StepExecutor(
                         record.status().message(),
                         "An admission policy, or whoever created it first, left %s different."
                             .formatted(now.lacking()))));
+    // Any other recreation has waited until no pod was terminating.
+    if (record.savedView().filter(StatefulSetView::makesPodsWait).isPresent()) {
+      terminatingOrphans.lookAfter(now.statefulSet().view());
+    }
     reporter.recreated(record, now.statefulSet(), changed);
     reporter.onEachClaim(InvolvedObject.sourceOf(record), patched);
     return new ObservedObjects(now.original(), left, now.live());

@@ -65,13 +65,18 @@ record RecreationMessage(RecordView record, LiveStatefulSet statefulSet, Store<C
         .forEach(
             (name, was) -> {
               Template is = view.templates().get(name);
-              List<String> kept =
+              List<ClaimView> differing =
                   claims
                       .byIndex(view.meta().namespace(), ClaimName.indexValue(name, view.name()))
                       .stream()
                       .filter(
                           claim ->
                               is == null || !is.asIfNew(claim.content()).equals(claim.content()))
+                      .toList();
+              List<String> kept = differing.stream().map(claim -> claim.meta().name()).toList();
+              List<String> pending =
+                  differing.stream()
+                      .filter(claim -> !claim.bound() && view.uses(claim.meta().name()))
                       .map(claim -> claim.meta().name())
                       .toList();
               if (!kept.isEmpty() && is == null) {
@@ -82,12 +87,22 @@ record RecreationMessage(RecordView record, LiveStatefulSet statefulSet, Store<C
                 sentences.add(
                     "Only new claims of template %s get its %s. These keep theirs: %s."
                         .formatted(name, Text.some(was.newClaimDifferences(is)), Text.some(kept)));
+                if (!pending.isEmpty()) {
+                  sentences.add(
+                      "To have a pending claim made from the new template, delete it and its pod: %s."
+                          .formatted(Text.some(pending)));
+                }
               }
             });
     List<String> pods =
         ContiguousSet.create(view.ordinals(), DiscreteDomain.longs()).stream()
             .map(ordinal -> view.name() + "-" + ordinal)
             .toList();
+    if (!pods.isEmpty() && !view.templates().keySet().containsAll(old.templates().keySet())) {
+      sentences.add(
+          "These pods keep their old volumes until they are next replaced: %s."
+              .formatted(Text.some(pods)));
+    }
     if (!pods.isEmpty() && old.values().editsTo(view.values()).has(Field.SERVICE_NAME)) {
       sentences.add(
           "These pods keep their DNS names until they are next replaced: %s."

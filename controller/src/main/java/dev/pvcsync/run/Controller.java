@@ -22,6 +22,7 @@ import dev.pvcsync.report.Reporter;
 import dev.pvcsync.report.StatusWriter;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.sync.Reconciler;
+import dev.pvcsync.webhook.EditReview;
 import dev.pvcsync.work.Requeue;
 import dev.pvcsync.work.WorkLoop;
 import java.time.Duration;
@@ -109,9 +110,9 @@ public final class Controller {
     metrics.gauge("queue_depth", "Sources that wait for a worker.", loop::depth);
     metrics.gauge(
         "rollouts_held_back",
-        "StatefulSets whose rollout waits for their recreation.",
+        "StatefulSets whose pods wait for their recreation.",
         () ->
-            (double) inventory.statefulSets().all().filter(StatefulSetView::holdsRollout).count());
+            (double) inventory.statefulSets().all().filter(StatefulSetView::makesPodsWait).count());
     metrics.gauge(
         "leader", "1 on the replica that does the work, 0 on a standby.", () -> working ? 1 : 0);
     metrics.gauge(
@@ -190,9 +191,15 @@ public final class Controller {
     }
   }
 
-  /** The caches, for the webhook to read. */
-  public Inventory inventory() {
-    return inventory;
+  /** Judges edits for the webhook, on a standby too. */
+  public EditReview editReview() {
+    return new EditReview(
+        api,
+        inventory,
+        rights,
+        source ->
+            new HoldSlots(inventory, limits.held, limits.inNamespace(limits.held), woken -> {})
+                .enqueue(source));
   }
 
   /** Events are sent only once this replica works. */

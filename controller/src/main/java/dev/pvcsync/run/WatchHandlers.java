@@ -8,6 +8,7 @@ import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.ReservedVolume;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.model.StoredStandIns;
 import dev.pvcsync.recreate.BudgetReconciler;
 import dev.pvcsync.recreate.HoldSlots;
 import dev.pvcsync.source.ClusterPvcSyncView;
@@ -139,12 +140,15 @@ final class WatchHandlers {
   }
 
   private void wake(StatefulSetView view) {
+    // First, so that no fault in finding its sources can leave it held.
+    if (view.held()
+        || StoredStandIns.hasPartition(view.values())
+        || inventory.recordOf(view).isPresent()) {
+      holds.add(view.meta().key());
+    }
     inventory.sourcesOf(view).forEach(source -> loop.add(source.id()));
     if (inventory.clusterPvcSyncs().all().findAny().isPresent()) {
       clusterLoop.add(SourceId.ofClusterKeys(view.meta().namespace()));
-    }
-    if (view.held() || view.holdsRollout() || inventory.recordOf(view).isPresent()) {
-      holds.add(view.meta().key());
     }
   }
 

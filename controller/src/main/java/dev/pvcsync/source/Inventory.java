@@ -274,7 +274,9 @@ public final class Inventory {
         label.equals("true")
             || (!label.equals("false")
                 && namespacesOptIn
-                && namespaces.get("", namespace).filter(NamespaceView::enabled).isPresent());
+                // Pods wait for such a request, so once accepted it is carried out.
+                && (namespaces.get("", namespace).filter(NamespaceView::enabled).isPresent()
+                    || statefulSet.makesPodsWait()));
     return optedIn ? Optional.of(new RequestSource(statefulSet)) : Optional.empty();
   }
 

@@ -129,6 +129,14 @@ public record RequestSource(StatefulSetView statefulSet) implements ManifestSour
                     Names.REQUESTED_TEMPLATES)));
   }
 
+  /** How to take back a request that makes pods wait. */
+  public String wayBack() {
+    return requested(statefulSet).unsetsAnything(statefulSet)
+        ? "To take the edit back, run: kubectl -n %s annotate statefulset %s %s- and then apply the earlier manifest."
+            .formatted(meta().namespace(), statefulSet.name(), Names.REQUESTED_TEMPLATES)
+        : "To take the edit back, apply the earlier manifest again.";
+  }
+
   @Override
   public Optional<String> fault(Group group) {
     return group.members().stream()

@@ -11,8 +11,10 @@ import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.plan.ClaimPatch;
+import dev.pvcsync.plan.ClaimPlanner;
 import dev.pvcsync.plan.GroupPlan;
 import dev.pvcsync.plan.Plan;
+import dev.pvcsync.plan.Planner;
 import dev.pvcsync.plan.ReservedVolumes;
 import dev.pvcsync.preflight.ClaimPatchDryRun;
 import dev.pvcsync.preflight.Preflight;
@@ -35,6 +37,7 @@ import java.util.function.UnaryOperator;
  */
 public final class PlanAssessor {
   private final ApiServer api;
+  private final Inventory inventory;
   private final OptionalRights rights;
   private final Preflight preflight;
   private final StatefulSetClient statefulSets;
@@ -57,6 +60,7 @@ public final class PlanAssessor {
       RevertBackoff backoff,
       Ticker ticker) {
     this.api = api;
+    this.inventory = inventory;
     this.rights = rights;
     this.preflight = new Preflight(api, rights, inventory);
     this.statefulSets = new StatefulSetClient(api, inventory.statefulSets());
@@ -81,6 +85,27 @@ public final class PlanAssessor {
    */
   public UnaryOperator<Plan> of(GroupPlan group) {
     return new Pass(group)::assess;
+  }
+
+  /**
+   * What would stop a request, readiness aside, if an edit left a StatefulSet as {@code edited}. It
+   * asks the same planner and makes the same checks as a pass, in the same order.
+   */
+  public Optional<Obstacle> objectionTo(LiveStatefulSet stored, LiveStatefulSet edited) {
+    RequestSource source = new RequestSource(edited.view());
+    Obstacle unread = new LargeObjectReader(api, inventory).read(source).get(source.meta().name());
+    Plan plan = new Planner(inventory).plan(source, source.statefulSet());
+    if (unread != null || plan.obstacle().isPresent() || plan.recreation().isEmpty()) {
+      return Optional.ofNullable(unread).or(plan::obstacle);
+    }
+    try {
+      new StorageCheck(api, rights)
+          .quota(new GroupPlan(source, Optional.empty(), List.of(plan), List.of()));
+      preflight.check(source, plan, stored, edited, false);
+      return volumes.obstacleTo(plan.statefulSet(), plan.recreation().get().templates());
+    } catch (Refusal e) {
+      return Optional.of(e.why());
+    }
   }
 
   private final class Pass {
@@ -151,7 +176,8 @@ public final class PlanAssessor {
     private Plan recreation(Plan plan) {
       StatefulSetView planned = plan.statefulSet();
       Integer change = plan.recreation().hashCode();
-      boolean skipsReadiness = plan.recreation().orElseThrow().skipsReadinessOf(planned);
+      boolean skipsReadiness =
+          new ClaimPlanner(inventory).skipsReadiness(planned, plan.recreation().orElseThrow());
       waiting = waiting.or(() -> gate.closedFor(group.source(), skipsReadiness));
       Optional<Obstacle> waits =
           volumes
@@ -164,11 +190,12 @@ public final class PlanAssessor {
           statefulSets
               .read(planned.meta())
               .filter(found -> found.view().templates().equals(planned.templates()));
-      if (live.isEmpty()) {
-        return plan.stoppedBy(Obstacle.LOOK_AGAIN);
+      // The cache is behind, or the request is in a manifest, which objectionTo has judged.
+      if (live.filter(found -> found.view().request().equals(planned.request())).isEmpty()) {
+        return plan.stoppedBy(waits.orElse(Obstacle.LOOK_AGAIN));
       }
       // Growth cannot be undone, so not even it is made if the rest would be refused.
-      preflight.check(group.source(), plan, live.get(), waits.isEmpty());
+      preflight.check(group.source(), plan, live.get(), live.get(), waits.isEmpty());
       if (waits.isPresent()) {
         checkedEarlier.put(planned.meta().uid(), change);
         return patches(plan, plan.resizes(), waits);

@@ -50,7 +50,7 @@ public final class Reconciler {
   private final PlanAssessor assessor;
   private final PlanExecutor executor;
   private final RecordReconciler records;
-  private final HeldBackRollouts rollouts;
+  private final OverdueEdits overdue;
   private final ClusterKeysPriority priority;
   private final Reporter reporter;
   private final Ticker ticker;
@@ -77,7 +77,7 @@ public final class Reconciler {
     this.executor = new PlanExecutor(api, inventory, backoff, recreations, slots, reporter);
     this.records = new RecordReconciler(api, inventory, recreations, slots, wake);
     this.reporter = reporter;
-    this.rollouts = new HeldBackRollouts(ticker);
+    this.overdue = new OverdueEdits(ticker);
     this.priority = new ClusterKeysPriority(inventory, Duration.ofSeconds(1));
     this.ticker = ticker;
   }
@@ -101,7 +101,7 @@ public final class Reconciler {
                 obstacles.putAll(new LargeObjectReader(executor.api(), inventory).read(source)));
     Source source = inventory.source(id).orElse(null);
     if (source == null) {
-      rollouts.forget(id);
+      overdue.forget(id);
       priority.ended(id, Optional.empty());
       executor.slots().leave(id);
       List<RecordReconciler.Delay> delays = records.delaysOf(id);
@@ -132,12 +132,12 @@ public final class Reconciler {
         .delaysOf(id)
         .forEach(delay -> obstacles.put(delay.subject().meta().name(), delay.obstacle()));
     SourceSummary summary =
-        rollouts.review(SourceSummary.of(due.isEmpty() ? group : planner.plan(source), obstacles));
+        overdue.review(SourceSummary.of(due.isEmpty() ? group : planner.plan(source), obstacles));
     priority.ended(id, summary.obstacle());
     return Collections.max(
         List.of(
             next,
-            rollouts.requeue(id),
+            overdue.requeue(id),
             reporter.finished(summary),
             executor.label(id, summary.obstacle().map(Obstacle::reason).orElse(Reasons.SYNCING))));
   }

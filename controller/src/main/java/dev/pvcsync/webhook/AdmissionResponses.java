@@ -24,14 +24,7 @@ final class AdmissionResponses {
 
   /** Allows the request with a new value at each of some JSON pointers. */
   static JsonObject mutate(Map<String, JsonElement> values, List<String> warnings) {
-    String patch =
-        Json.tree(
-                values.entrySet().stream()
-                    .map(
-                        entry ->
-                            Json.of("op", "add", "path", entry.getKey(), "value", entry.getValue()))
-                    .toList())
-            .toString();
+    String patch = Json.patchOf(values).toString();
     JsonObject response = allow(warnings);
     response.addProperty("patchType", "JSONPatch");
     response.addProperty("patch", Base64.getEncoder().encodeToString(patch.getBytes(UTF_8)));

@@ -1,20 +1,21 @@
 package dev.pvcsync.webhook;
 
+import com.google.common.base.Stopwatch;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
-import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.model.ClaimName;
 import dev.pvcsync.model.StatefulSetView;
-import dev.pvcsync.preflight.NewSelectorCheck;
 import dev.pvcsync.source.Inventory;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Gives the {@code response}, without its UID, to the {@code request} of an AdmissionReview. */
-public record AdmissionRouter(
-    ApiServer api, Inventory inventory, Predicate<String> watchedNamespaces) {
+public record AdmissionRouter(EditReview edits, Predicate<String> watchedNamespaces) {
   private static final Set<String> STATEFUL_SET_CONTROLLER =
       Set.of(
           "system:kube-controller-manager",
@@ -26,11 +27,18 @@ public record AdmissionRouter(
         || !Json.string(request, "subResource").isEmpty()) {
       return AdmissionResponses.allow();
     }
+    Inventory inventory = edits.inventory();
+    boolean ours = Json.string(request, "options", "fieldManager").equals(Names.FIELD_MANAGER);
+    RecreationAdmission recreations = new RecreationAdmission(edits.api(), inventory);
+    PodAdmission pods = new PodAdmission(edits.api(), inventory);
     return switch (Json.string(request, "operation")
         + " "
         + Json.string(request, "resource", "resource")) {
-      case "UPDATE statefulsets" -> update(request, patience);
-      case "CREATE statefulsets" -> new RecreationAdmission(inventory).attribute(request);
+      case "UPDATE statefulsets" -> ours ? AdmissionResponses.allow() : update(request, patience);
+      case "CREATE statefulsets" ->
+          ours ? recreations.attribute(request) : recreations.delayCreate(request, patience);
+      case "CREATE pods", "DELETE pods" -> pods.reviewPod(request);
+      case "UPDATE persistentvolumeclaims" -> pods.reviewClaim(request);
       // Half-filled caches could show the wrong source.
       case "CREATE persistentvolumeclaims" ->
           inventory.hasSynced() ? createClaim(request, patience) : AdmissionResponses.allow();
@@ -39,51 +47,53 @@ public record AdmissionRouter(
   }
 
   private JsonObject update(JsonObject request, Duration patience) {
+    Stopwatch spent = Stopwatch.createStarted();
     JsonObject before = Json.object(request, "oldObject");
     JsonObject after = Json.object(request, "object");
     String manager = Json.string(request, "options", "fieldManager");
-    if (manager.equals(Names.FIELD_MANAGER)) {
-      return AdmissionResponses.allow();
-    }
-    return new RecreationAdmission(inventory)
-        .outwait(request, patience)
-        .orElseGet(
-            () -> new EditResponse(before, after, manager).answer(decide(before, after, manager)));
-  }
-
-  private EditDecision decide(JsonObject before, JsonObject after, String manager) {
-    EditDecision decision =
-        new EditAdmission(inventory).decide(before, after, UpdateKind.of(before, after, manager));
-    StatefulSetView edited = StatefulSetView.of(after);
-    return decision instanceof EditDecision.Defer
-            && !edited.selector().equals(StatefulSetView.of(before).selector())
-        ? NewSelectorCheck.othersMatched(api, edited)
-            .<EditDecision>map(EditDecision.Deny::new)
-            .orElse(decision)
-        : decision;
+    UpdateKind kind = UpdateKind.of(before, after, manager);
+    EditDecision decision = edits.decide(before, after, kind, patience);
+    return new RecreationAdmission(edits.api(), edits.inventory())
+        .delayUpdate(request, kind, decision, patience.minus(spent.elapsed()))
+        .orElseGet(() -> new EditResponse(before, after, manager).answer(decision));
   }
 
   /**
    * When the StatefulSet controller makes a claim for a replica that the cache does not show, the
    * cache is behind. The edit that added the replica may also have changed the storage class, which
-   * no later patch could give the claim, so the answer waits for the watch.
+   * no later patch could give the claim, or removed its template. So the answer waits for the
+   * watch.
    */
   private JsonObject createClaim(JsonObject request, Duration patience) {
+    String name = Json.string(request, "name");
+    Supplier<Stream<StatefulSetView>> makers =
+        () -> makersOf(Json.string(request, "namespace"), name);
     if (STATEFUL_SET_CONTROLLER.contains(Json.string(request, "userInfo", "username"))) {
-      inventory
-          .statefulSets()
-          .await(
-              () ->
-                  isForAKnownReplica(
-                      Json.string(request, "namespace"), Json.string(request, "name")),
-              patience);
+      edits.inventory().statefulSets().await(() -> makers.get().findAny().isPresent(), patience);
+      List<StatefulSetView> found = makers.get().toList();
+      if (found.size() == 1 && isOfARemovedTemplate(name, found.get(0))) {
+        return PodAdmission.refusal(found.get(0));
+      }
     }
-    return new ClaimCreateAdmission(inventory).review(request);
+    return new ClaimCreateAdmission(edits.inventory()).review(request);
   }
 
-  private boolean isForAKnownReplica(String namespace, String claim) {
+  private Stream<StatefulSetView> makersOf(String namespace, String claim) {
     return ClaimName.parse(claim).stream()
-        .flatMap(name -> inventory.statefulSets().byIndex(namespace, name.indexValue()).stream())
-        .anyMatch(statefulSet -> statefulSet.uses(claim));
+        .flatMap(
+            name -> edits.inventory().statefulSets().byIndex(namespace, name.indexValue()).stream())
+        .filter(statefulSet -> statefulSet.uses(claim));
+  }
+
+  private boolean isOfARemovedTemplate(String claim, StatefulSetView statefulSet) {
+    return !statefulSet.isRequestRefused()
+        && edits.inventory().manifestSource(statefulSet).stream()
+            .flatMap(source -> source.requested(statefulSet).removed().stream())
+            .anyMatch(
+                template ->
+                    ClaimName.parse(claim)
+                        .orElseThrow()
+                        .stem()
+                        .equals(template + "-" + statefulSet.name()));
   }
 }

@@ -1,21 +1,22 @@
 package dev.pvcsync.webhook;
 
 import com.google.common.collect.Lists;
-import com.google.common.collect.Sets;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Consent;
+import dev.pvcsync.model.DeploymentTools;
 import dev.pvcsync.model.RawObjects;
 import dev.pvcsync.model.RequestedChange;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.model.StoredStandIns;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.model.Text;
 import dev.pvcsync.source.Inventory;
+import dev.pvcsync.source.RequestSource;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Decides on an update of a StatefulSet, from the request and the caches alone. Where it changes
@@ -25,6 +26,20 @@ import java.util.Set;
 public record EditAdmission(Inventory inventory) {
   public EditDecision decide(JsonObject before, JsonObject after, UpdateKind kind) {
     StatefulSetEdit edit = StatefulSetEdit.of(before, after, kind);
+    StatefulSetView live = edit.live();
+    if (live.held() && edit.removesRequest() && kind == UpdateKind.PARTIAL && edit.isEmpty()) {
+      return new EditDecision.Deny(
+          "pvc-sync is recreating StatefulSet %s, so its request cannot be taken back any more. In a few seconds, undo it by another edit."
+              .formatted(live.name()));
+    }
+    if (live.makesPodsWait()) {
+      return whilePodsWait(edit, kind);
+    }
+    if (kind == UpdateKind.EMPTY_PATCH && !live.request().isEmpty()) {
+      return builtOnLiveValues(
+          live,
+          "This patch changes nothing, since the StatefulSet does not show the edit that waits.");
+    }
     Optional<String> beyondHelp = edit.beyondHelp();
     Optional<String> helpless = beyondHelp.or(() -> inactive(before, after));
     if (helpless.isPresent()) {
@@ -35,7 +50,12 @@ public record EditAdmission(Inventory inventory) {
     if (edit.isEmpty()) {
       return takeBack(edit, kind);
     }
-    StatefulSetView live = edit.live();
+    if (kind == UpdateKind.PARTIAL && !edit.unrestated().isEmpty()) {
+      return builtOnLiveValues(
+          live,
+          "This update would drop an earlier edit that waits: %s."
+              .formatted(Text.some(edit.unrestated())));
+    }
     StatefulSetView updated = StatefulSetView.of(after);
     RequestedChange request = edit.request();
     if (updated.updatesInPlace() && request.effectsOn(live).isEmpty()) {
@@ -48,9 +68,11 @@ public record EditAdmission(Inventory inventory) {
       return unallowed(
           edit, consent.unknownWords().map(words -> words + " ").orElse("") + missing.get());
     }
+    if (live.held() && request.isSeenByPods(live)) {
+      return new EditDecision.Wait(beingRecreated(live));
+    }
     boolean paused = updated.disabled() || inventory.isPaused(live.meta().namespace());
-    Optional<String> fault =
-        goneMeanwhile(edit).or(() -> new EditDenials(inventory, edit).first(paused));
+    Optional<String> fault = new EditDenials(inventory, edit).first();
     if (fault.isPresent()) {
       return new EditDecision.Deny(fault.get());
     }
@@ -70,18 +92,70 @@ public record EditAdmission(Inventory inventory) {
    */
   private EditDecision takeBack(StatefulSetEdit edit, UpdateKind kind) {
     StatefulSetView live = edit.live();
-    boolean removed = StatefulSetView.of(edit.after()).request().isEmpty();
-    if (live.request().isEmpty() || (kind == UpdateKind.PARTIAL && (!removed || live.held()))) {
+    if (live.request().isEmpty() || (kind == UpdateKind.PARTIAL && !edit.removesRequest())) {
       return new EditDecision.Pass();
     }
     List<String> warnings = new EditWarnings(inventory, edit).ofSizes();
     warnings.add("pvc-sync dropped the pending change, which this update takes back");
-    return goneMeanwhile(edit)
-        .<EditDecision>map(EditDecision.Deny::new)
-        .orElseGet(
-            () ->
-                new EditDecision.Defer(
-                    edit.interimSpec(), live.held() ? edit.request().format() : "", warnings));
+    JsonObject interim = Json.of("spec", edit.interimSpec());
+    if (kind == UpdateKind.PARTIAL) {
+      StoredStandIns.usersValues(edit.values(), edit.pending()).writeTo(interim);
+    }
+    return new EditDecision.Defer(
+        Json.object(interim, "spec"), live.held() ? edit.request().format() : "", warnings);
+  }
+
+  /**
+   * The live object lacks the edit that waits, so an update that was worked out from it may mean
+   * something else than it says. Only three kinds are beyond doubt: scaling, the same edit again,
+   * and taking it back.
+   */
+  private EditDecision whilePodsWait(StatefulSetEdit edit, UpdateKind kind) {
+    StatefulSetView live = edit.live();
+    if (edit.isEmpty() && kind != UpdateKind.EMPTY_PATCH) {
+      boolean takesBack =
+          kind == UpdateKind.PARTIAL
+              ? edit.removesRequest()
+              : !edit.pending().unsetsAnything(live)
+                  || DeploymentTools.isBuiltAnew(edit.before(), edit.after());
+      if (takesBack && !live.held()) {
+        return takeBack(edit, kind);
+      }
+      if (kind == UpdateKind.PARTIAL && edit.onlyScalesTo(Json.object(edit.after(), "spec"))) {
+        return new EditDecision.Pass();
+      }
+    } else if (!edit.isEmpty()
+        && edit.beyondHelp().isEmpty()
+        && edit.request().format().equals(live.request())
+        && edit.onlyScalesTo(edit.interimSpec())) {
+      return new EditDecision.Defer(edit.interimSpec(), live.request(), List.of());
+    }
+    if (!live.held() && "false".equals(live.labels().get(Names.ENABLED))) {
+      return new EditDecision.Deny(
+          "An earlier edit of StatefulSet %s is not carried out while it opts out, by the label %s. %s"
+              .formatted(live.name(), Names.ENABLED, new RequestSource(live).wayBack()));
+    }
+    return live.isRequestStalled() && !live.held()
+        ? new EditDecision.Deny(
+            "An earlier edit of StatefulSet %s has stalled, and its events have the cause. Remove that and retry. %s"
+                .formatted(live.name(), new RequestSource(live).wayBack()))
+        : new EditDecision.Wait(beingRecreated(live));
+  }
+
+  /**
+   * A patch cannot be told from a whole new value, so merging it with the request would be a guess.
+   */
+  private static EditDecision builtOnLiveValues(StatefulSetView live, String what) {
+    return live.held()
+        ? new EditDecision.Wait(beingRecreated(live))
+        : new EditDecision.Deny(
+            "%s Retry once that edit has been made, or run kubectl -n %s annotate statefulset %s %s- to take it back."
+                .formatted(what, live.meta().namespace(), live.name(), Names.REQUESTED_TEMPLATES));
+  }
+
+  static String beingRecreated(StatefulSetView statefulSet) {
+    return "pvc-sync is recreating StatefulSet %s, and this update cannot be made meanwhile. Retry in a few seconds."
+        .formatted(statefulSet.name());
   }
 
   /**
@@ -97,15 +171,6 @@ public record EditAdmission(Inventory inventory) {
         : new EditDecision.Helpless(
             "%s %s. %s"
                 .formatted(Text.some(what), what.size() == 1 ? "changes" : "change", remedy));
-  }
-
-  private static Optional<String> goneMeanwhile(StatefulSetEdit edit) {
-    Set<String> going = Sets.intersection(edit.pending().removed(), edit.templates().keySet());
-    return edit.live().held() && !going.isEmpty()
-        ? Optional.of(
-            "Template %s is being removed at this moment, so this update would add it again, which pvc-sync cannot do. docs/storage-class.md shows how to add one by hand."
-                .formatted(Text.some(going)))
-        : Optional.empty();
   }
 
   /** Why nothing would act on this update's request. A selector also matches the old object. */

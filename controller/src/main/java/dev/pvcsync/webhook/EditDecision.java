@@ -1,6 +1,9 @@
 package dev.pvcsync.webhook;
 
 import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.model.LiveStatefulSet;
 import java.util.List;
 
 /** What the webhook makes of an update of a StatefulSet. {@code plan} asks for the same. */
@@ -14,11 +17,23 @@ public sealed interface EditDecision {
   /** pvc-sync would refuse it later, and so refuses it now. */
   record Deny(String why) implements EditDecision {}
 
+  /** It cannot be made on this StatefulSet, but may on the one that is about to take its place. */
+  record Wait(String why) implements EditDecision {}
+
   /**
    * It goes through with the live values of the fixed fields.
    *
    * @param spec what the StatefulSet has meanwhile
    * @param request the annotation that asks for the rest, or "" if there is none any more
    */
-  record Defer(JsonObject spec, String request, List<String> warnings) implements EditDecision {}
+  record Defer(JsonObject spec, String request, List<String> warnings) implements EditDecision {
+    /** The updated StatefulSet as it is stored. */
+    public LiveStatefulSet applyTo(JsonObject after) {
+      JsonObject deferred = after.deepCopy();
+      deferred.add("spec", spec);
+      Json.ensure(deferred, "metadata", "annotations")
+          .addProperty(Names.REQUESTED_TEMPLATES, request);
+      return new LiveStatefulSet(deferred);
+    }
+  }
 }

@@ -6,8 +6,6 @@ import dev.pvcsync.kube.Json;
 import dev.pvcsync.model.ClaimView;
 import dev.pvcsync.model.ClassView;
 import dev.pvcsync.model.Field;
-import dev.pvcsync.model.InterimSpec;
-import dev.pvcsync.model.PodSelector;
 import dev.pvcsync.model.QuotaView;
 import dev.pvcsync.model.Size;
 import dev.pvcsync.model.StatefulSetView;
@@ -25,18 +23,15 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Finds what pvc-sync would refuse of an edit later, as far as the inventory shows. Each answer
- * names the cause and the remedy.
+ * Finds what is wrong with an edit from the caches alone, before {@link EditReview} asks the
+ * cluster. Each answer names the cause and the remedy.
  */
 record EditDenials(Inventory inventory, StatefulSetEdit edit) {
-  Optional<String> first(boolean paused) {
+  Optional<String> first() {
     List<Optional<String>> faults = new ArrayList<>();
     faults.add(
         FieldRules.ofStatefulSet(edit.live().values(), edit.values())
-            .or(() -> ofRecreation(paused)));
-    edit.request()
-        .removed()
-        .forEach(name -> faults.add(FieldRules.stillMounted(edit.after(), name)));
+            .or(this::outOfThePodWebhooksSight));
     List<ClaimGrowth> growth = new ArrayList<>();
     edit.templates().forEach((name, asked) -> faults.add(ofTemplate(name, asked, growth)));
     growth.forEach(each -> faults.add(each.unexpandable(inventory)));
@@ -46,26 +41,21 @@ record EditDenials(Inventory inventory, StatefulSetEdit edit) {
     return faults.stream().flatMap(Optional::stream).findFirst();
   }
 
-  private Optional<String> ofRecreation(boolean paused) {
-    StatefulSetView live = edit.live();
-    List<Field> own = live.values().fixedEditsTo(edit.values());
-    if (own.isEmpty() && !edit.startsRollout(edit.request())) {
-      return Optional.empty();
-    }
-    if (paused) {
-      return Optional.of(
-          "pvc-sync is disabled here, and a rollout would have to wait for this edit. Remove the annotation %s first, or leave the fixed fields as they are."
-              .formatted(Names.DISABLED));
-    }
-    if (InterimSpec.hasOwnPartition(edit.values())) {
-      return Optional.of(FieldRules.ownPartition(live.name()));
-    }
-    boolean relabels =
-        own.contains(Field.SELECTOR)
-            && !PodSelector.in(edit.values()).matches(InterimSpec.podLabels(live.values()));
-    return relabels && !inventory.relabelsPods()
-        ? Optional.of(FieldRules.cannotRelabel(live.name()))
-        : Optional.empty();
+  /** A StatefulSet can opt in alone, but the webhook for pods can go only by their namespace. */
+  private Optional<String> outOfThePodWebhooksSight() {
+    String namespace = edit.live().meta().namespace();
+    return inventory
+        .namespaces()
+        .get("", namespace)
+        .filter(
+            found ->
+                !found.enabled() && !"by-statefulset".equals(found.labels().get(Names.ENABLED)))
+        .filter(found -> Json.isTrue(edit.after(), "metadata", "labels", Names.ENABLED))
+        .filter(found -> edit.request().isSeenByPods(edit.live()))
+        .map(
+            found ->
+                "Pods have to wait for this edit, which takes a label on their namespace. This one opts no other StatefulSet in: kubectl label namespace %s %s=by-statefulset"
+                    .formatted(namespace, Names.ENABLED));
   }
 
   /** Adds to {@code growth} what the template's claims would take. */

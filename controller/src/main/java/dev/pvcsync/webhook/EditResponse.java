@@ -24,6 +24,9 @@ record EditResponse(JsonObject before, JsonObject after, String manager) {
     if (decision instanceof EditDecision.Deny deny) {
       return AdmissionResponses.deny(deny.why());
     }
+    if (decision instanceof EditDecision.Wait wait) {
+      return AdmissionResponses.deny(wait.why());
+    }
     return decision instanceof EditDecision.Helpless helpless
         ? AdmissionResponses.allow(List.of("pvc-sync cannot make this change: " + helpless.why()))
         : AdmissionResponses.allow();

@@ -1,8 +1,6 @@
 package dev.pvcsync.webhook;
 
-import dev.pvcsync.kube.Json;
 import dev.pvcsync.model.Field;
-import dev.pvcsync.model.FieldValues;
 import dev.pvcsync.model.InterimSpec;
 import dev.pvcsync.model.PodSelector;
 import dev.pvcsync.model.Template;
@@ -41,11 +39,6 @@ record EditWarnings(Inventory inventory, StatefulSetEdit edit) {
   List<String> all() {
     List<String> said = ofSizes();
     edit.live().templates().keySet().forEach(name -> ofTemplate(name).ifPresent(said::add));
-    if (edit.request().values().has(Field.RETENTION_POLICY)) {
-      said.add(
-          "persistentVolumeClaimRetentionPolicy is Retain until the template is gone, and then as"
-              + " this update has it");
-    }
     List<Field> own = edit.live().values().fixedEditsTo(edit.values());
     own.forEach(
         field ->
@@ -58,19 +51,10 @@ record EditWarnings(Inventory inventory, StatefulSetEdit edit) {
               + " relabelled. One that selects by the old labels loses them by the end of the"
               + " rollout");
     }
-    if (InterimSpec.holdsRollout(
-        FieldValues.read(Field.Place.STATEFUL_SET, Json.of("spec", edit.interimSpec())))) {
+    if (edit.request().isSeenByPods(edit.live())) {
       said.add(
-          "the rollout is held back until pvc-sync has recreated the StatefulSet, and helm --wait and kubectl rollout status take that for success. First run: pvc-sync wait -n %s statefulset/%s"
-              .formatted(edit.live().meta().namespace(), edit.live().name()));
-      if (!edit.live().holdsRollout()
-          && !Json.at(edit.before(), "status", "currentRevision")
-              .equals(Json.at(edit.before(), "status", "updateRevision"))) {
-        said.add(
-            "an earlier rollout is not finished. Until the recreation, a pod that dies comes back"
-                + " with the pod template from before that rollout");
-      }
-    } else if (own.isEmpty()) {
+          "pvc-sync recreates the StatefulSet now, and no pod is created or deleted until it has");
+    } else {
       said.add(
           "pvc-sync will change volumeClaimTemplates and claims once the StatefulSet is ready, with"
               + " no pod restarted");

@@ -4,10 +4,17 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableMap;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.api.StatefulSetRecreation.Phase;
+import dev.pvcsync.kube.ApiFailure;
+import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.DeploymentTools;
 import dev.pvcsync.model.LiveStatefulSet;
+import dev.pvcsync.model.RawObjects;
 import dev.pvcsync.model.RecordView;
+import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.source.Inventory;
 import java.time.Duration;
@@ -17,38 +24,31 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 
-/** Carries appliers over the moment in which one StatefulSet gives way to the next. */
-record RecreationAdmission(Inventory inventory) {
+/** Delays writes during a recreation, so that the API server makes them on the new StatefulSet. */
+record RecreationAdmission(ApiServer api, Inventory inventory) {
   /**
-   * Keeps an update of a held StatefulSet waiting until the hold is over. The answer then turns it
-   * into a write that the guard allows, and that cannot be stored since the object has changed. So
-   * the API server makes the same update again, of the StatefulSet that is there now.
+   * Keeps an update waiting until the recreation is over. The answer then turns it into a write
+   * that the guard allows, and that cannot be stored since the object has changed. So the API
+   * server makes the same update again, of the StatefulSet that is there now.
    *
-   * @return empty if the update is to be judged as it is
+   * @return empty if the decision stands
    */
-  Optional<JsonObject> outwait(JsonObject request, Duration patience) {
+  Optional<JsonObject> delayUpdate(
+      JsonObject request, UpdateKind kind, EditDecision decision, Duration patience) {
     LiveStatefulSet before = new LiveStatefulSet(Json.object(request, "oldObject"));
     LiveStatefulSet after = new LiveStatefulSet(Json.object(request, "object"));
-    // The garbage collector's own updates change neither, and the hold waits for those.
-    if (!before.isHeld() || Json.isTrue(request, "dryRun") || after.isCleanHoldOf(before)) {
-      return Optional.empty();
+    StalePatch patch = new StalePatch(inventory, before, after, kind);
+    if (patch.mayBeOfThePredecessor()) {
+      return Optional.of(AdmissionResponses.deny(EditAdmission.beingRecreated(before.view())));
     }
-    Meta old = before.meta();
-    Predicate<Optional<StatefulSetView>> over =
-        found ->
-            found
-                .filter(view -> view.meta().isNewerThan(old) && !view.held() && !view.terminating())
-                .isPresent();
-    Stopwatch waited = Stopwatch.createStarted();
-    inventory.statefulSets().await(old, over, patience);
-    // The record moves on once the fields are back with their managers.
-    inventory
-        .records()
-        .await(
-            old,
-            found -> found.filter(RecordView::holds).isEmpty(),
-            patience.minus(waited.elapsed()));
-    if (!over.test(inventory.statefulSets().get(old.namespace(), old.name()))) {
+    // The garbage collector's own updates change neither hold nor spec, and the hold waits for
+    // those.
+    boolean meetsHold = before.isHeld() && !after.isCleanHoldOf(before) && patch.canBeRepeated();
+    boolean waits = decision instanceof EditDecision.Wait || meetsHold;
+    if (!waits
+        || Json.isTrue(request, "dryRun")
+        || !awaitEnd(before.meta(), patience)
+        || !patch.canBeRepeated()) {
       return Optional.empty();
     }
     JsonObject annotations = Json.object(after.json(), "metadata", "annotations").deepCopy();
@@ -63,6 +63,71 @@ record RecreationAdmission(Inventory inventory) {
   }
 
   /**
+   * Whoever finds an opted-in StatefulSet absent would create it from a manifest alone, without its
+   * request or the replicas that an autoscaler gave it. The API server turns an apply that comes
+   * too late into an update.
+   */
+  JsonObject delayCreate(JsonObject request, Duration patience) {
+    Meta name = new Meta(Json.string(request, "namespace"), Json.string(request, "name"), "", "");
+    Optional<RecordView> absent =
+        inventory
+            .records()
+            .get(name.namespace(), name.name())
+            .filter(
+                record ->
+                    record.phase() == Phase.HELD
+                        && record.source().equals(SourceId.ofStatefulSet(name))
+                        && record.damage().isEmpty());
+    boolean applies =
+        RawObjects.managers(Json.object(request, "object")).stream()
+            .anyMatch(DeploymentTools::appliesTemplates);
+    return absent.isEmpty()
+            || cannotBeRestored(absent.get())
+            || (awaitEnd(name, patience) && applies)
+        ? AdmissionResponses.allow()
+        : AdmissionResponses.deny(
+            EditAdmission.beingRecreated(absent.get().savedView().orElseThrow()));
+  }
+
+  /** Where admission refuses what pvc-sync would create, a corrected manifest is the way out. */
+  private boolean cannotBeRestored(RecordView record) {
+    try {
+      api.dryRun()
+          .create(
+              Resource.STATEFUL_SETS,
+              record.meta().namespace(),
+              record.saved().unchanged(record.meta()));
+      return false;
+    } catch (ApiFailure e) {
+      return e.isRefusal();
+    }
+  }
+
+  /** Returns whether a later version is there that takes updates. */
+  private boolean awaitEnd(Meta old, Duration patience) {
+    Predicate<Optional<StatefulSetView>> over =
+        found ->
+            found
+                .filter(
+                    view ->
+                        view.meta().isNewerThan(old)
+                            && !view.held()
+                            && !view.terminating()
+                            && !view.makesPodsWait())
+                .isPresent();
+    Stopwatch waited = Stopwatch.createStarted();
+    inventory.statefulSets().await(old, over, patience);
+    // Before the record ends, the fields may not be back with their managers.
+    inventory
+        .records()
+        .await(
+            old,
+            found -> found.filter(RecordView::inFlight).isEmpty(),
+            patience.minus(waited.elapsed()));
+    return over.test(inventory.statefulSets().get(old.namespace(), old.name()));
+  }
+
+  /**
    * Gives the fields of a StatefulSet that pvc-sync is creating again to their former managers. The
    * controller does the same a moment later, but a server-side apply in between would conflict.
    */
@@ -72,8 +137,7 @@ record RecreationAdmission(Inventory inventory) {
             .records()
             .get(Json.string(request, "namespace"), Json.string(request, "name"))
             .orElse(null);
-    boolean ours = Json.string(request, "options", "fieldManager").equals(Names.FIELD_MANAGER);
-    if (!ours || record == null || !record.holds() || record.damage().isPresent()) {
+    if (record == null || !record.holds() || record.damage().isPresent()) {
       return AdmissionResponses.allow();
     }
     List<JsonObject> managers = record.saved().managersFor(Json.object(request, "object"));

@@ -5,13 +5,11 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Sets;
 import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
-import com.google.gson.JsonPrimitive;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.model.Field;
 import dev.pvcsync.model.FieldValues;
 import dev.pvcsync.model.InterimSpec;
 import dev.pvcsync.model.Keys;
-import dev.pvcsync.model.PodSelector;
 import dev.pvcsync.model.RequestedChange;
 import dev.pvcsync.model.StatefulSetView;
 import dev.pvcsync.model.Template;
@@ -23,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * What an update asks of a StatefulSet's fixed fields.
@@ -45,77 +44,37 @@ record StatefulSetEdit(
     FieldValues values = FieldValues.read(Field.Place.STATEFUL_SET, after);
     boolean edited =
         !templates.equals(live.templates()) || !live.values().fixedEditsTo(values).isEmpty();
-    boolean inherits = kind == UpdateKind.PARTIAL && edited;
-    // No tool removes a field twice, so a manifest that still has no templates leaves the live ones
-    // in place.
-    boolean stillNone =
-        kind != UpdateKind.PARTIAL
-            && live.holdsRollout()
-            && pending.appliedTo(live.templates()).isEmpty()
-            && podTemplate(before).equals(podTemplate(after));
-    if (templates.equals(live.templates()) && (inherits || stillNone)) {
+    // A patch of one fixed field adds to the edit that waits, where a manifest takes its place.
+    if (kind == UpdateKind.PARTIAL && edited && templates.equals(live.templates())) {
       templates = pending.appliedTo(templates);
     }
-    FieldValues untouched = live.values().editsTo(values);
-    if (kind == UpdateKind.PARTIAL) {
-      values =
-          values.with(
-              pending
-                  .values()
-                  .only(
-                      field ->
-                          !untouched.has(field)
-                              && (field.isPostponed()
-                                  ? field == Field.RETENTION_POLICY
-                                  : inherits)));
-    }
-    return new StatefulSetEdit(
-        before,
-        after,
-        live,
-        pending,
-        templates,
-        withoutInterim(live.values(), pending.values(), values, kind));
-  }
-
-  /**
-   * Takes out what is in an update only because the waiting request put it into the live object.
-   */
-  private static FieldValues withoutInterim(
-      FieldValues live, FieldValues pending, FieldValues update, UpdateKind kind) {
-    FieldValues values =
-        InterimSpec.holdsRollout(update)
-            ? update.with(Field.UPDATE_STRATEGY, InterimSpec.released(update, pending))
-            : update;
-    if (!pending.has(Field.SELECTOR) || PodSelector.in(values).equals(PodSelector.in(live))) {
-      return values;
-    }
-    JsonObject selector = PodSelector.in(values).json().deepCopy();
-    if (kind != UpdateKind.MANIFEST) {
-      PodSelector.in(live)
-          .matchLabels()
-          .forEach(
-              (key, value) -> {
-                if (!PodSelector.in(pending).keys().contains(key)) {
-                  Json.object(selector, "matchLabels")
-                      .asMap()
-                      .remove(key, new JsonPrimitive(value));
-                }
-              });
-    }
-    Map<String, String> labels = InterimSpec.podLabels(values);
-    for (String key : PodSelector.in(live).keys()) {
-      boolean leftOver = Objects.equals(labels.get(key), InterimSpec.podLabels(live).get(key));
-      if (leftOver
-          && (kind == UpdateKind.PARTIAL || !new PodSelector(selector).keys().contains(key))) {
-        labels.compute(key, (same, old) -> InterimSpec.podLabels(pending).get(key));
-      }
-    }
-    return InterimSpec.withLabels(values.with(Field.SELECTOR, selector), labels);
+    return new StatefulSetEdit(before, after, live, pending, templates, values);
   }
 
   boolean isEmpty() {
     return templates.equals(live.templates()) && live.values().fixedEditsTo(values).isEmpty();
+  }
+
+  boolean removesRequest() {
+    return !live.request().isEmpty() && StatefulSetView.of(after).request().isEmpty();
+  }
+
+  /** Names what the waiting request asks of the templates, and this edit leaves as it is live. */
+  List<String> unrestated() {
+    Map<String, Template> waiting = pending.appliedTo(live.templates());
+    List<String> names = new ArrayList<>();
+    templates.forEach(
+        (name, asked) -> {
+          Template old = oldTemplate(name);
+          List<String> edits =
+              waiting.containsKey(name)
+                  ? old.differences(waiting.get(name))
+                  : List.of("the removal");
+          edits.stream()
+              .filter(Predicate.not(old.differences(asked)::contains))
+              .forEach(what -> names.add("%s of template %s".formatted(what, name)));
+        });
+    return names;
   }
 
   /** Names what it changes of all that takes the user's consent. */
@@ -172,11 +131,9 @@ record StatefulSetEdit(
     RequestedChange fixed =
         RequestedChange.between(
             live, templates, values, live.held() ? pending : RequestedChange.NONE);
-    FieldValues postponed = interim(fixed).editsTo(values).only(Field::isPostponed);
     return fixed.withValues(
         fixed
             .values()
-            .with(postponed)
             .with(
                 values.only(
                     field -> field == Field.POD_LABELS && fixed.values().has(Field.SELECTOR))));
@@ -186,27 +143,17 @@ record StatefulSetEdit(
   JsonObject interimSpec() {
     JsonObject interim = Json.of("spec", Json.object(after, "spec").deepCopy());
     Json.object(interim, "spec").add("volumeClaimTemplates", Json.tree(Template.listIn(before)));
-    interim(request()).writeTo(interim);
+    InterimSpec.of(live.values(), values).writeTo(interim);
     return Json.object(interim, "spec");
   }
 
-  private FieldValues interim(RequestedChange request) {
-    return InterimSpec.of(
-        live.values(), values, startsRollout(request), !request.removed().isEmpty());
-  }
-
-  /** Whether a rollout comes with it that has to wait for the recreation. */
-  boolean startsRollout(RequestedChange request) {
-    return request.holdsRolloutOf(live)
-        && (live.holdsRollout() || !podTemplate(before).equals(podTemplate(after)));
+  /** Whether a spec differs from the live one in nothing but the number of replicas. */
+  boolean onlyScalesTo(JsonObject spec) {
+    return Set.of("replicas").containsAll(Json.differences("", Json.object(before, "spec"), spec));
   }
 
   Template oldTemplate(String name) {
     return requireNonNull(live.templates().get(name));
-  }
-
-  private static JsonObject podTemplate(JsonObject statefulSet) {
-    return Json.object(statefulSet, "spec", "template");
   }
 
   /** What is left of a template without its keys and the fields of the table. */

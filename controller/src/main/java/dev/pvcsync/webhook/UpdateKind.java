@@ -1,12 +1,20 @@
 package dev.pvcsync.webhook;
 
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.kube.Json;
 import dev.pvcsync.model.DeploymentTools;
+import dev.pvcsync.model.StatefulSetView;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** How much an update says about the fields that it leaves as they are. */
 public enum UpdateKind {
   /** Nothing: it changes some fields of the live object. */
   PARTIAL,
+  /** It changes nothing of the live object, and so may be meant to undo an edit that waits. */
+  EMPTY_PATCH,
   /**
    * It patches the live object towards a manifest. A key that is in neither this manifest nor the
    * last stays, even in the selector.
@@ -15,14 +23,30 @@ public enum UpdateKind {
   /** It has the selector exactly as a manifest does. */
   MANIFEST;
 
+  /** The field manager of the dry run by which {@code plan} asks the webhook about a manifest. */
+  public static final String PLAN_MANAGER = Names.FIELD_MANAGER + "-plan";
+
   static UpdateKind of(JsonObject before, JsonObject after, String manager) {
-    if (DeploymentTools.isApply(before, after, manager)
+    if (manager.equals(PLAN_MANAGER)
+        || DeploymentTools.isApply(before, after, manager)
         || DeploymentTools.isBuiltAnew(before, after)) {
       return MANIFEST;
     }
-    return DeploymentTools.isClientSideApply(before, after)
-            || DeploymentTools.isHelmPatch(before, after, manager)
-        ? MANIFEST_PATCH
-        : PARTIAL;
+    if (DeploymentTools.isClientSideApply(before, after)
+        || DeploymentTools.isHelmPatch(before, after, manager)) {
+      return MANIFEST_PATCH;
+    }
+    // Some controllers write an object back unchanged in every pass. They must not fail for the
+    // days that an edit may wait.
+    boolean meant = manager.equals("kubectl-patch") || StatefulSetView.of(before).makesPodsWait();
+    return meant && editable(before).equals(editable(after)) ? EMPTY_PATCH : PARTIAL;
+  }
+
+  private static List<JsonElement> editable(JsonObject statefulSet) {
+    return Stream.concat(
+            Stream.of(Json.at(statefulSet, "spec")),
+            Stream.of("labels", "annotations", "finalizers", "ownerReferences")
+                .map(field -> Json.at(statefulSet, "metadata", field)))
+        .toList();
   }
 }

@@ -34,6 +34,10 @@ final class Kubernetes {
     if (now.pass.owns() && now.pod == Ownership.ORPHANED) {
       moves.add("a late pass gives the pod the old owner").pod = Ownership.OWNED;
     }
+    if (now.labels != null && now.pass.owns() && now.pod == Ownership.DESTROYED && now.hasOld()) {
+      moves.add("the webhook for pods is unreachable, and a pass replaces the pod").pod =
+          Ownership.OWNED;
+    }
     if (now.labels != null
         && now.pod == Ownership.ORPHANED
         && now.set != null

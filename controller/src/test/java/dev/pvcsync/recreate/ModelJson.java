@@ -8,11 +8,11 @@ import dev.pvcsync.api.StatefulSetRecreation;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.model.Change;
-import dev.pvcsync.model.InterimSpec;
 import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.RawObjects;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.model.StoredStandIns;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.recreate.protocol.Observation;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ final class ModelJson {
           json,
           Samples.yaml(
               "spec: {selector: {matchLabels: %1$s}, template: {metadata: {labels: %1$s}}, updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: %2$d}}}"
-                  .formatted(labels(set.changed()), set.changed() ? 0 : InterimSpec.PARTITION)));
+                  .formatted(labels(set.changed()), set.changed() ? 0 : StoredStandIns.PARTITION)));
     }
     List<String> finalizers = new ArrayList<>();
     if (set.hold() != null) {

@@ -27,9 +27,10 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * {@link Kubernetes}, in every order of events. It checks that no pod, claim, revision or edit is
  * lost, that the new StatefulSet never sees its revision as another's, that a deleted StatefulSet
  * stays deleted, and that from every state the run can finish. Where the selector changes, it also
- * checks that only orphans are relabelled, that the pod ends up adopted, and that the partition
- * goes with the change. Where a disruption budget is shared, it checks through any one fault that
- * this is closed while the pod is an orphan, and open in the end.
+ * checks that only orphans are relabelled, that the pod ends up adopted, even if the old
+ * StatefulSet replaces it meanwhile, and that a partition of release 0.3.0 goes with the change.
+ * Where a disruption budget is shared, it checks through any one fault that this is closed while
+ * the pod is an orphan, and open in the end.
  *
  * <p><b>The bound</b> is one StatefulSet and any two faults. A fault is a crash; a request that is
  * lost, delayed or sent twice; a lost answer; a refused create; the start of a second pvc-sync; or

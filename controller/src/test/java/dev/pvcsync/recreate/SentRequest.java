@@ -5,6 +5,7 @@ import com.google.gson.JsonObject;
 import dev.pvcsync.Samples;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.model.StoredStandIns;
 import dev.pvcsync.recreate.protocol.Observation;
 import dev.pvcsync.recreate.protocol.Step;
 import java.util.HashMap;
@@ -40,7 +41,10 @@ final class SentRequest {
     this.record = Suppliers.memoize(() -> ModelJson.record(body));
     this.created = Suppliers.memoize(() -> ModelJson.statefulSet(body));
     this.keepsPartition =
-        Suppliers.memoize(() -> created.get().changed() && StatefulSetView.of(body).holdsRollout());
+        Suppliers.memoize(
+            () ->
+                created.get().changed()
+                    && StoredStandIns.hasPartition(StatefulSetView.of(body).values()));
   }
 
   boolean ofPod() {

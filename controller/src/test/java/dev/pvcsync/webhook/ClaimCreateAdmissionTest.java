@@ -11,9 +11,11 @@ import com.google.gson.JsonObject;
 import dev.pvcsync.FakeApi;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.source.Inventory;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -97,7 +99,13 @@ class ClaimCreateAdmissionTest {
             object: {metadata: {name: %2$s}, spec: {resources: {requests: {storage: 1Gi}}}}
             """
                 .formatted(user, claim));
-    return new AdmissionRouter(new FakeApi().api(), inventory, "ns"::equals)
+    return new AdmissionRouter(
+            new EditReview(
+                new FakeApi().api(),
+                inventory,
+                OptionalRights.ofController(),
+                source -> Optional.empty()),
+            "ns"::equals)
         .review(request, patience);
   }
 }

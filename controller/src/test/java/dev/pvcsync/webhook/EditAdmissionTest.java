@@ -13,11 +13,13 @@ import dev.pvcsync.Samples;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.model.Size;
 import dev.pvcsync.model.Template;
 import dev.pvcsync.source.Inventory;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -168,7 +170,13 @@ class EditAdmissionTest {
             before,
             "object",
             after);
-    return new AdmissionRouter(new FakeApi().api(), inventory, "ns"::equals)
+    return new AdmissionRouter(
+            new EditReview(
+                new FakeApi().api(),
+                inventory,
+                OptionalRights.ofController(),
+                source -> Optional.empty()),
+            "ns"::equals)
         .review(request, Duration.ZERO);
   }
 

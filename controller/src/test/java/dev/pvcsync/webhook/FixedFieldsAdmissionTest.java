@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FixedFieldsAdmissionTest {
   private static final String PODS =
@@ -53,23 +54,41 @@ class FixedFieldsAdmissionTest {
     assertThat(decide(new Inventory(), word, edit)).isInstanceOf(EditDecision.Defer.class);
   }
 
-  @Test
-  void theOldLabelsAndAPartitionStandInUntilTheRecreation() {
+  @ParameterizedTest
+  @ValueSource(strings = {"RollingUpdate", "OnDelete", "Recreate"})
+  void nothingButTheOldLabelsStandsInUntilTheRecreation(String strategy) {
+    Json.object(live, "spec", "updateStrategy").addProperty("type", strategy);
+
     EditDecision.Defer defer = (EditDecision.Defer) decide(new Inventory(), "all", RELABELLED);
 
-    assertThat(Json.stringMap(defer.spec(), "template", "metadata", "labels"))
-        .isEqualTo(Map.of("app", "db"));
-    assertThat(Json.number(defer.spec(), "updateStrategy", "rollingUpdate", "partition"))
-        .isEqualTo(InterimSpec.PARTITION);
-    assertThat(defer.request()).doesNotContain("containers");
+    assertThat(defer.spec()).isEqualTo(Json.object(live, "spec"));
+    assertThat(defer.request()).doesNotContain("containers", "updateStrategy");
   }
 
-  @Test
-  void relabellingIsDeniedUnlessItIsTurnedOn() {
-    assertThat(decide(new Inventory(true, false), "all", RELABELLED))
-        .isInstanceOfSatisfying(
-            EditDecision.Deny.class,
-            deny -> assertThat(deny.why()).contains("--set relabelPods=true"));
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          spec: {serviceName: other}       | PARTIAL        | spec: {replicas: 5}        | Pass
+          spec: {serviceName: other}       | PARTIAL        | spec: {minReadySeconds: 5} | Wait
+          spec: {serviceName: other}       | MANIFEST       | spec: {serviceName: other} | Defer
+          spec: {serviceName: other}       | MANIFEST       | spec: {serviceName: third} | Wait
+          spec: {serviceName: other}       | MANIFEST_PATCH | spec: {}                   | Defer
+          spec: {volumeClaimTemplates: []} | MANIFEST_PATCH | spec: {}                   | Wait
+          spec: {volumeClaimTemplates: []} | MANIFEST       | spec: {minReadySeconds: 5} | Wait
+          """)
+  void whilePodsWaitOnlyAnUpdateThatIsBeyondDoubtIsMade(
+      String first, UpdateKind kind, String second, String decision) {
+    JsonObject waiting =
+        ((EditDecision.Defer) decide(new Inventory(), "all", first)).applyTo(live).json();
+
+    assertThat(
+            new EditAdmission(new Inventory())
+                .decide(waiting, Samples.merge(waiting.deepCopy(), yaml(second)), kind)
+                .getClass()
+                .getSimpleName())
+        .isEqualTo(decision);
   }
 
   @Test

@@ -71,7 +71,7 @@ class StorageAdmissionTest {
             new EditDenials(
                     inventory,
                     StatefulSetEdit.of(statefulSet("", "{}"), edited, UpdateKind.MANIFEST))
-                .first(false)
+                .first()
                 .orElse(""))
         .contains("\"ebs\"", "\"ceph\"");
   }

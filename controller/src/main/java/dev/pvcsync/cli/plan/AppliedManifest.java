@@ -1,13 +1,16 @@
 package dev.pvcsync.cli.plan;
 
-import com.google.gson.JsonArray;
-import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.kube.ApiFailure;
+import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.OptionalRights;
+import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.DeploymentTools;
 import dev.pvcsync.model.Field;
 import dev.pvcsync.model.FieldValues;
+import dev.pvcsync.model.LiveStatefulSet;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
@@ -17,10 +20,13 @@ import dev.pvcsync.source.RequestSource;
 import dev.pvcsync.source.Source;
 import dev.pvcsync.webhook.EditAdmission;
 import dev.pvcsync.webhook.EditDecision;
+import dev.pvcsync.webhook.EditReview;
 import dev.pvcsync.webhook.UpdateKind;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Stream;
 
 /**
@@ -33,9 +39,11 @@ import java.util.stream.Stream;
 public record AppliedManifest(
     SourceId id, Optional<Obstacle> refusal, List<String> notes, Optional<Source> source) {
 
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
   /** Also puts the StatefulSet, as it would then stand, into the inventory. */
-  static AppliedManifest of(
-      SourceId id, JsonObject manifest, Optional<JsonObject> live, Inventory inventory) {
+  static AppliedManifest of(ApiServer api, SourceId id, JsonObject manifest, Inventory inventory) {
+    Optional<JsonObject> live = api.find(id.resource(), id.namespace(), id.name());
     if (live.isEmpty()) {
       return new AppliedManifest(
           id,
@@ -44,13 +52,66 @@ public record AppliedManifest(
           Optional.empty());
     }
     JsonObject before = live.get();
-    JsonObject after = before.deepCopy();
+    JsonObject after = applied(manifest, before);
+    Set<String> unchecked = new ConcurrentSkipListSet<>();
+    EditDecision local = new EditAdmission(inventory).decide(before, after, UpdateKind.MANIFEST);
+    EditDecision decision =
+        local instanceof EditDecision.Pass
+            ? local
+            : askWebhook(api, after, local)
+                .orElseGet(
+                    () ->
+                        new EditReview(
+                                api,
+                                inventory,
+                                OptionalRights.ofPerson(unchecked::add),
+                                source -> Optional.empty())
+                            .decide(before, after, UpdateKind.MANIFEST, PATIENCE));
+    // A denied edit is still shown.
+    JsonObject shown =
+        (decision instanceof EditDecision.Defer ? decision : local)
+                instanceof EditDecision.Defer defer
+            ? defer.applyTo(after).json()
+            : before;
+    // Before the request is there, which would count as an opt-in.
+    boolean optedIn =
+        inventory
+            .manifestSource(StatefulSetView.of(after))
+            .filter(RequestSource.class::isInstance)
+            .isPresent();
+    StatefulSetView view = inventory.statefulSets().put(shown);
+
+    Optional<String> refusal = refusal(decision, optedIn, id);
+    return new AppliedManifest(
+        id,
+        refusal.map(Obstacle::blocked),
+        decision instanceof EditDecision.Defer defer && refusal.isEmpty()
+            ? Stream.concat(defer.warnings().stream(), unchecked.stream()).toList()
+            : List.of(),
+        // Where only the opt-in is missing, the plan shows what it would bring.
+        inventory
+            .source(id)
+            .or(
+                () ->
+                    Optional.<Source>of(new RequestSource(view))
+                        .filter(unused -> local instanceof EditDecision.Defer)));
+  }
+
+  /** The live StatefulSet with what a manifest has for it. */
+  private static JsonObject applied(JsonObject manifest, JsonObject live) {
+    JsonObject after = live.deepCopy();
     Stream.of("labels", "annotations")
         .forEach(field -> DeploymentTools.applyKeys(field, manifest, after));
-    Json.object(after, "spec").add("volumeClaimTemplates", Json.tree(Template.listIn(manifest)));
-    JsonObject podTemplate = Json.object(manifest, "spec", "template");
-    if (!isPartOf(podTemplate, Json.at(before, "spec", "template"))) {
-      Json.object(after, "spec").add("template", podTemplate.deepCopy());
+    JsonObject spec = Json.object(after, "spec");
+    spec.add("volumeClaimTemplates", Json.tree(Template.listIn(manifest)));
+    // What a pod template merely leaves out matters only beside a removal, and is otherwise most
+    // likely a default.
+    boolean removes = !Template.allIn(manifest).keySet().containsAll(Template.allIn(live).keySet());
+    for (String field : List.of("template", "replicas", "ordinals")) {
+      if (!DeploymentTools.isPartOf(Json.at(manifest, "spec", field), Json.at(spec, field))
+          || (removes && field.equals("template") && Json.object(manifest, "spec").has(field))) {
+        spec.add(field, Json.at(manifest, "spec", field).deepCopy());
+      }
     }
     FieldValues values = FieldValues.read(Field.Place.STATEFUL_SET, manifest);
     values
@@ -58,29 +119,41 @@ public record AppliedManifest(
             field ->
                 field == Field.POD_LABELS
                     ? !values.get(field).isJsonNull()
-                    : !Json.at(manifest, "spec", field.toString()).isJsonNull())
+                    : !Json.at(manifest, "spec", field.toString()).isJsonNull()
+                        || (!field.isPostponed() && DeploymentTools.isSetByManifest(live, field)))
         .writeTo(after);
-    EditDecision decision = new EditAdmission(inventory).decide(before, after, UpdateKind.MANIFEST);
-    after.add(
-        "spec", decision instanceof EditDecision.Defer defer ? defer.spec() : before.get("spec"));
-    if (decision instanceof EditDecision.Defer defer) {
-      Json.object(after, "metadata", "annotations")
-          .addProperty(Names.REQUESTED_TEMPLATES, defer.request());
+    return after;
+  }
+
+  /**
+   * The verdict of the webhook itself, which has the controller's flags and rights. Empty if it has
+   * not spoken: it is not installed or opted in to, it cannot help, or the dry run is not
+   * permitted.
+   */
+  private static Optional<EditDecision> askWebhook(
+      ApiServer api, JsonObject after, EditDecision local) {
+    LiveStatefulSet edited = new LiveStatefulSet(after);
+    try {
+      LiveStatefulSet answer =
+          new LiveStatefulSet(
+              api.dryRun()
+                  .withWriteOption("fieldManager", UpdateKind.PLAN_MANAGER)
+                  .replaceParts(Resource.STATEFUL_SETS, edited.meta(), edited.editableParts()));
+      return Optional.of(
+          new EditDecision.Defer(
+              Json.object(answer.json(), "spec"),
+              answer.view().request(),
+              local instanceof EditDecision.Defer defer ? defer.warnings() : List.of()));
+    } catch (ApiFailure e) {
+      if (e.isInvalid() || e.isUnpermitted()) {
+        return Optional.empty();
+      }
+      if (!e.isRefusal() && !e.isFailedWebhookCall()) {
+        throw e;
+      }
+      return Optional.of(
+          new EditDecision.Deny(e.getMessage().replaceFirst("(?s)^.*?denied the request: ", "")));
     }
-    StatefulSetView view = inventory.statefulSets().put(after);
-    Optional<Source> source = inventory.source(id);
-    Optional<String> refusal = refusal(decision, source.isPresent(), id);
-    return new AppliedManifest(
-        id,
-        refusal.map(Obstacle::blocked),
-        decision instanceof EditDecision.Defer defer && refusal.isEmpty()
-            ? defer.warnings()
-            : List.of(),
-        // Where only the opt-in is missing, the plan shows what it would bring.
-        source.or(
-            () ->
-                Optional.<Source>of(new RequestSource(view))
-                    .filter(unused -> decision instanceof EditDecision.Defer)));
   }
 
   private static Optional<String> refusal(EditDecision decision, boolean optedIn, SourceId id) {
@@ -92,26 +165,13 @@ public record AppliedManifest(
     if (decision instanceof EditDecision.Deny deny) {
       return Optional.of("pvc-sync's webhook would deny this edit. " + deny.why());
     }
+    if (decision instanceof EditDecision.Wait wait) {
+      return Optional.of(wait.why());
+    }
     return decision instanceof EditDecision.Defer defer && !defer.request().isEmpty() && !optedIn
         ? Optional.of(
             "Kubernetes would refuse this edit. With pvc-sync installed, opt in and it is made: kubectl label namespace %s %s=true"
                 .formatted(id.namespace(), Names.ENABLED))
         : Optional.empty();
-  }
-
-  /**
-   * Whether a manifest says nothing but what a live object has, beside the API server's defaults.
-   */
-  private static boolean isPartOf(JsonElement manifest, JsonElement live) {
-    if (manifest instanceof JsonObject fields) {
-      return fields.keySet().stream()
-          .allMatch(field -> isPartOf(fields.get(field), Json.at(live, field)));
-    }
-    if (manifest instanceof JsonArray items
-        && live instanceof JsonArray others
-        && items.size() == others.size()) {
-      return IntStream.range(0, items.size()).allMatch(i -> isPartOf(items.get(i), others.get(i)));
-    }
-    return manifest.isJsonNull() || manifest.equals(live);
   }
 }

@@ -118,8 +118,7 @@ public final class ClusterSnapshot {
         if (storageLoaded.add(namespace)) {
           inventory.quotas().load(api, namespace);
         }
-        applications.add(
-            AppliedManifest.of(id, json, api.find(id.resource(), namespace, id.name()), inventory));
+        applications.add(AppliedManifest.of(api, id, json, inventory));
         continue;
       }
       sources.put(

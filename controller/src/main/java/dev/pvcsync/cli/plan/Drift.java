@@ -2,21 +2,13 @@ package dev.pvcsync.cli.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.api.Strategy;
 import dev.pvcsync.kube.ApiServer;
-import dev.pvcsync.kube.Filter;
-import dev.pvcsync.kube.Json;
-import dev.pvcsync.kube.Meta;
-import dev.pvcsync.kube.OptionalRights;
-import dev.pvcsync.kube.Resource;
 import dev.pvcsync.model.Change;
 import dev.pvcsync.model.ClaimView;
-import dev.pvcsync.model.Field;
 import dev.pvcsync.model.Overlay;
-import dev.pvcsync.model.RawObjects;
 import dev.pvcsync.model.Size;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
@@ -25,50 +17,36 @@ import dev.pvcsync.plan.ClaimPlanner;
 import dev.pvcsync.plan.DesiredClaim;
 import dev.pvcsync.source.Inventory;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 
 /**
- * How every StatefulSet's claims differ from its templates, and its pods from its service name,
- * whether or not anything syncs them.
+ * How every StatefulSet's claims differ from its templates, and its pods from what it would make
+ * now, whether or not anything syncs them.
  */
 public final class Drift {
   private Drift() {}
 
   /** {@code namespace} is "" for all. */
   public static Preview of(ApiServer api, String namespace, Inventory inventory) {
-    Map<String, Map<String, String>> subdomains = new HashMap<>();
-    OptionalRights.permitted(
-        () ->
-            api.list(
-                Resource.PODS,
-                namespace,
-                Filter.labels("statefulset.kubernetes.io/pod-name"),
-                pod ->
-                    subdomains
-                        .computeIfAbsent(
-                            Json.string(RawObjects.controller(pod), "uid"),
-                            unused -> new TreeMap<>())
-                        .put(Meta.of(pod).name(), Json.string(pod, "spec", "subdomain"))));
+    OutdatedPods pods = new OutdatedPods(api, namespace);
     List<Preview.OfSource> drifted =
         inventory
             .statefulSets()
             .all()
             .sorted(Comparator.comparing(view -> view.meta().toString()))
-            .map(view -> of(inventory, view, subdomains.getOrDefault(view.meta().uid(), Map.of())))
+            .map(view -> of(inventory, view, pods.of(view)))
             .toList();
     boolean any = drifted.stream().anyMatch(source -> source.statefulSets().get(0).hasDrift());
     return new Preview(any ? Preview.Result.CHANGES : Preview.Result.IN_SYNC, drifted);
   }
 
   private static Preview.OfSource of(
-      Inventory inventory, StatefulSetView view, Map<String, String> subdomains) {
+      Inventory inventory, StatefulSetView view, Map<String, List<Preview.Edit>> pods) {
     SourceId id = SourceId.ofStatefulSet(view.meta());
     Change none = Change.none(view, Optional.of(Map.of()), Map.of());
     Map<String, List<Preview.Edit>> edits = new LinkedHashMap<>();
@@ -99,13 +77,8 @@ public final class Drift {
         }
       }
     }
-    String service = Json.string(view.values().get(Field.SERVICE_NAME));
-    Map<String, List<Preview.Edit>> pods =
-        Maps.transformValues(
-            Maps.filterValues(subdomains, name -> !name.equals(service)),
-            name -> List.of(new Preview.Edit("subdomain", null, name, service)));
     if (!pods.isEmpty()) {
-      notes.add("A pod takes its new DNS name when it is next replaced.");
+      notes.add("A pod takes its new DNS name and volumes when it is next replaced.");
     }
     int same = (int) edits.values().stream().filter(List::isEmpty).count();
     String reason = same == edits.size() && pods.isEmpty() ? Reasons.SYNCED : Reasons.SYNCING;

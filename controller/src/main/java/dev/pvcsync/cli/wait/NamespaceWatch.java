@@ -29,6 +29,8 @@ public final class NamespaceWatch {
   /** Whoever may view a namespace may get the Namespace object, but not watch it. */
   private static final Duration NAMESPACE_POLL = Duration.ofSeconds(30);
 
+  private static final Duration EVENT_POLL = Duration.ofSeconds(2);
+
   private final ApiServer api;
   private final String namespace;
   private final boolean druid;
@@ -37,6 +39,7 @@ public final class NamespaceWatch {
   private final Previewer previewer;
   private final AtomicBoolean changed = new AtomicBoolean(true);
   private final Stopwatch sincePoll = Stopwatch.createStarted();
+  private final Stopwatch sinceUnconfirmed = Stopwatch.createUnstarted();
   private boolean watching;
 
   public NamespaceWatch(ApiServer api, String namespace, boolean druid, boolean volumes) {
@@ -65,11 +68,19 @@ public final class NamespaceWatch {
       changed.compareAndSet(
           false, !before.equals(cache.inventory().namespaces().get("", namespace)));
     }
+    if (sinceUnconfirmed.elapsed().compareTo(EVENT_POLL) >= 0) {
+      sinceUnconfirmed.reset();
+      changed.set(true);
+    }
     if (!cache.inventory().hasSynced() || !changed.getAndSet(false)) {
       return Map.of();
     }
     try {
       Map<SourceId, SyncState> found = confirmed(Maps.toMap(resources, this::cached));
+      // The controller's word may come as an event, and those are not watched.
+      if (found.values().stream().anyMatch(state -> state.kind() == SyncState.Kind.UNCONFIRMED)) {
+        sinceUnconfirmed.reset().start();
+      }
       if (!watching && !found.values().stream().allMatch(SyncState::isFinal)) {
         watch();
       }
@@ -103,7 +114,10 @@ public final class NamespaceWatch {
               SyncState second =
                   SyncState.of(
                       api, fresh.inventory(), new Previewer(api, fresh.inventory()), id, volumes);
-              boolean stands = second.equals(first) || second.kind() == SyncState.Kind.REFUSED;
+              boolean stands =
+                  second.equals(first)
+                      || (first.kind() == SyncState.Kind.DONE && second.kind() == first.kind())
+                      || second.kind() == SyncState.Kind.REFUSED;
               agreed.put(
                   id, stands ? second : new SyncState(SyncState.Kind.UNDER_WAY, second.message()));
               changed.compareAndSet(false, !stands);

@@ -5,21 +5,26 @@ import dev.pvcsync.api.Names;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.api.Strategy;
+import dev.pvcsync.cli.plan.OutdatedPods;
 import dev.pvcsync.cli.plan.Previewer;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.Field;
 import dev.pvcsync.model.Obstacle;
+import dev.pvcsync.model.Readiness;
 import dev.pvcsync.model.RecordView;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.model.Text;
 import dev.pvcsync.plan.PendingVolumeChange;
 import dev.pvcsync.report.SourceSummary;
 import dev.pvcsync.source.Inventory;
 import dev.pvcsync.source.PvcSyncSource;
 import dev.pvcsync.source.Source;
+import dev.pvcsync.work.Requeue;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -36,9 +41,11 @@ public record SyncState(Kind kind, String message) {
   public enum Kind {
     DONE,
     UNDER_WAY,
-    /** A recreation is in flight or a rollout is held back, which is stalled if it lasts. */
+    /** A dry run of ours is refused, and the controller has not said the same of its own. */
+    UNCONFIRMED,
+    /** A recreation is in flight or pods wait for one, which is stalled if it lasts. */
     HELD,
-    /** By a dry run of our own, which may have met the controller at work. */
+    /** By our own planning, which may have met the controller at work. */
     LOOKS_REFUSED,
     /** By the controller's word. */
     REFUSED
@@ -92,7 +99,7 @@ public record SyncState(Kind kind, String message) {
               ? members.stream().flatMap(member -> member.obstacle().stream())
               : summary.obstacle().stream())
           .filter(unused -> !isLeftToClaims(summary))
-          .map(SyncState::of)
+          .map(obstacle -> of(api, source, obstacle))
           .forEach(found::add);
       members.stream()
           .filter(member -> volumes)
@@ -100,7 +107,30 @@ public record SyncState(Kind kind, String message) {
           .map(SyncState::of)
           .forEach(found::add);
     }
-    return found.stream().max(Comparator.comparing(SyncState::kind)).orElse(DONE);
+    SyncState worst = found.stream().max(Comparator.comparing(SyncState::kind)).orElse(DONE);
+    return worst.equals(DONE) ? statefulSet.map(view -> ofPods(api, view)).orElse(DONE) : worst;
+  }
+
+  /**
+   * Without a {@code rollingUpdate}, {@code kubectl rollout status} goes by the revision that the
+   * pods had before, which a new StatefulSet does not know. So that rollout is waited for here.
+   */
+  private static SyncState ofPods(ApiServer api, StatefulSetView view) {
+    boolean forgotRevision =
+        view.values().get(Field.UPDATE_STRATEGY).equals(Json.of("type", "RollingUpdate"))
+            && api.find(Resource.STATEFUL_SETS, view.meta().namespace(), view.name())
+                .filter(Readiness::isRollingFromAnUnknownRevision)
+                .isPresent();
+    if (forgotRevision) {
+      return new SyncState(Kind.UNDER_WAY, "Its pods are being replaced.");
+    }
+    Set<String> outdated = new OutdatedPods(api, view.meta().namespace()).of(view).keySet();
+    return outdated.isEmpty()
+        ? DONE
+        : new SyncState(
+            Kind.DONE,
+            "in sync. These pods have their old DNS name or volumes until they are next replaced: "
+                + Text.some(outdated));
   }
 
   /**
@@ -119,10 +149,21 @@ public record SyncState(Kind kind, String message) {
 
   /** Whether the wait would end with this. */
   public boolean isFinal() {
-    return kind != Kind.UNDER_WAY && kind != Kind.HELD;
+    return kind == Kind.DONE || kind == Kind.LOOKS_REFUSED || kind == Kind.REFUSED;
   }
 
-  private static SyncState of(Obstacle obstacle) {
+  /**
+   * What the cluster refuses us says nothing of what it refuses the controller, so that counts only
+   * once the controller has warned of it. Only trying again shows that such an obstacle has gone.
+   */
+  private static SyncState of(ApiServer api, Source source, Obstacle obstacle) {
+    if (obstacle.stalled()
+        && obstacle.requeue() != Requeue.NEVER
+        && warning(api, source.id(), obstacle.reason()).isEmpty()) {
+      return new SyncState(
+          Kind.UNCONFIRMED,
+          "Waiting for the controller. Your own dry run says: " + obstacle.message());
+    }
     return new SyncState(
         obstacle.stalled() ? Kind.LOOKS_REFUSED : Kind.UNDER_WAY,
         obstacle.reason() + (obstacle.message().isEmpty() ? "" : ": " + obstacle.message()));
@@ -180,8 +221,8 @@ public record SyncState(Kind kind, String message) {
             ? new SyncState(
                 Kind.REFUSED,
                 reason + ": " + lastWarning(api, SourceId.ofStatefulSet(view.meta()), reason))
-            : view.holdsRollout()
-                ? new SyncState(Kind.HELD, "Its rollout is held back until it has been recreated.")
+            : view.makesPodsWait()
+                ? new SyncState(Kind.HELD, "Its pods wait until it has been recreated.")
                 : new SyncState(Kind.UNDER_WAY, reason));
   }
 
@@ -203,6 +244,11 @@ public record SyncState(Kind kind, String message) {
   }
 
   private static String lastWarning(ApiServer api, SourceId source, String reason) {
+    return warning(api, source, reason)
+        .orElse("The events of %s have the cause, and pvc-sync plan shows it.".formatted(source));
+  }
+
+  private static Optional<String> warning(ApiServer api, SourceId source, String reason) {
     List<JsonObject> events = new ArrayList<>();
     Filter about =
         new Filter(
@@ -213,7 +259,6 @@ public record SyncState(Kind kind, String message) {
         () -> api.list(Resource.EVENTS, source.namespace(), about, events::add));
     return events.stream()
         .max(Comparator.comparing(event -> Json.string(event, "lastTimestamp")))
-        .map(event -> Json.string(event, "message"))
-        .orElse("The events of %s have the cause, and pvc-sync plan shows it.".formatted(source));
+        .map(event -> Json.string(event, "message"));
   }
 }

@@ -72,9 +72,17 @@ public final class Node {
     ctr("images", "import", tarball).run();
   }
 
-  /** Gives an image a second name. Both are in full, with their registries. */
+  /** Gives an image a second name. If that has no registry, it gets the one of the first. */
   public void tagImage(String image, String name) {
-    ctr("images", "tag", "--force", image, name).run();
+    String full =
+        ctr("images", "list", "--quiet")
+            .run()
+            .lines()
+            .filter(line -> line.endsWith("/library/" + image))
+            .findFirst()
+            .orElseThrow();
+    ctr("images", "tag", "--force", full, name.contains("/") ? name : full.replace(image, name))
+        .run();
   }
 
   /** Sends SIGKILL to the containers of a pod. The kubelet then restarts them in place. */

@@ -19,7 +19,6 @@ import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.e2e.standins.DruidOperator;
 import dev.pvcsync.work.WorkLoop;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +27,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -50,7 +50,7 @@ public final class Soak {
   private final int total;
   private final Cluster cluster;
   private final WebhookRoute route;
-  private final List<ControllerProcess> replicas = new ArrayList<>();
+  private final List<ControllerProcess> replicas = new CopyOnWriteArrayList<>();
   private final SlowWrites slowWrites = new SlowWrites();
   private final AtomicInteger begun = new AtomicInteger();
   private final Map<SoakedStatefulSet.Race, Integer> races = new ConcurrentHashMap<>();
@@ -101,7 +101,9 @@ public final class Soak {
                     CompletableFuture.runAsync(
                         () -> {
                           while (begun.incrementAndGet() <= total) {
-                            races.merge(lane.round(), 1, Integer::sum);
+                            ControllerProcess webhook = replicas.get(0);
+                            races.merge(
+                                lane.round(() -> !webhook.process().isAlive()), 1, Integer::sum);
                           }
                         },
                         task -> WorkLoop.daemons("lane").newThread(task).start()))

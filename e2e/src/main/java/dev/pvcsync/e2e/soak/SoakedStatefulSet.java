@@ -32,6 +32,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -104,6 +105,7 @@ final class SoakedStatefulSet implements AutoCloseable {
                       List.of(template())))));
       box.create(Resource.DRUIDS, druid);
     } else if (source == Source.MAJOR_UPGRADE) {
+      box.kubectl("label", "namespace", box.namespace(), Names.ENABLED + "=by-statefulset").run();
       spareTemplates.addAll(List.of("a", "b", "c", "d", "e", "f"));
       apply();
     } else {
@@ -121,8 +123,11 @@ final class SoakedStatefulSet implements AutoCloseable {
     this.slowing = slowWrites.in(cluster, box, random.nextLong());
   }
 
-  /** Makes one change, waits until it is everywhere, and throws if anything was lost on the way. */
-  Race round() {
+  /**
+   * Makes one change, waits until it is everywhere, and throws if anything was lost on the way.
+   * Without the webhook, pods do not wait, and so may restart once more.
+   */
+  Race round(BooleanSupplier webhookWasDown) {
     round++;
     // A Druid's size is its operator's job.
     gibibytes += source == Source.DRUID ? 0 : random.nextInt(3);
@@ -154,7 +159,9 @@ final class SoakedStatefulSet implements AutoCloseable {
           invariants.deletedPods(box.namespace()).stream().skip(deletedEarlier).toList();
       checkState(
           source != Source.MAJOR_UPGRADE
-              || deleted.size() - Set.copyOf(deleted).size() <= (race == Race.EVICTION ? 1 : 0),
+              || deleted.size() - Set.copyOf(deleted).size()
+                  <= (race == Race.EVICTION ? 1 : 0)
+                      + (webhookWasDown.getAsBoolean() ? replicas : 0),
           "a pod restarted twice: %s",
           deleted);
     } catch (RuntimeException | AssertionError e) {
@@ -234,7 +241,8 @@ final class SoakedStatefulSet implements AutoCloseable {
    */
   private void prepareUpgrade(Race race) {
     invariants.excuse(box.namespace(), "pod .* was deleted|lost label \"app\"");
-    if (round % 2 == 0 && !spareTemplates.isEmpty()) {
+    // One command may not both remove a template and scale down.
+    if (round % 2 == 0 && !spareTemplates.isEmpty() && race != Race.SCALE_DOWN) {
       spareTemplates.remove(0);
     }
     if (race == Race.SCALE_DOWN) {

@@ -104,7 +104,7 @@ class MajorUpgradeIT extends FixedFieldsBase {
               .attempt();
     }
     if (meanwhile.status() != 0) {
-      assertThat(what).isEqualTo("revert");
+      assertThat(what).isNotEqualTo("dying pod");
       assertThat(meanwhile.err()).contains("Retry");
       eventually(() -> assertThat(apply(last).with("--server-side").attempt().status()).isZero());
     }
@@ -123,7 +123,7 @@ class MajorUpgradeIT extends FixedFieldsBase {
 
   @ParameterizedTest
   @CsvSource({"StatefulSet, also matches Pod other-0", "ReplicaSet, ReplicaSet other (selects"})
-  void anOverlapBlocksUntilTheEditIsTakenBack(String kind, String message) {
+  void anOverlapIsDenied(String kind, String message) {
     Deployer tool = Deployer.Tool.CLIENT_SIDE_APPLY.in(box);
     tool.deploy().accept(original());
     box.awaitReady("db");
@@ -137,38 +137,26 @@ class MajorUpgradeIT extends FixedFieldsBase {
           Resource.REPLICA_SETS, Json.of("metadata", Json.of("name", "other"), "spec", spec));
     }
 
-    tool.deploy().accept(Edit.SELECTOR.of(original()).image("database:2"));
-
-    assertThat(box.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning Blocked")).contains(message);
-    assertPending(Reasons.BLOCKED);
-    assertThat(await("statefulset/db").status()).isEqualTo(2);
-    tool.rollBack().run();
+    assertThat(apply(Edit.SELECTOR.of(original()).image("database:2")).attempt().err())
+        .contains("denied the request", message, "other objects of its release");
     assertLive(original());
     assertThat(box.changes()).isEmpty();
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "annotate statefulset/db pvcsync.dev/requested-templates-",
-        "label statefulset/db pvcsync.dev/enabled=false"
-      })
-  void aHeldBackRolloutEndsWithItsRequest(String command) {
-    excuse("pod .* was deleted");
+  @Test
+  void aForeignFinalizerOrAPausedPvcSyncIsDenied() {
     apply(original()).run();
     box.awaitReady("db");
-    box.quota("count/statefulsets.apps", "1");
-    assertThat(apply(Edit.SERVICE_NAME.of(original()).image("database:2")).attempt().err())
-        .contains("the rollout is held back", "pvc-sync wait");
-    assertPending(Reasons.BLOCKED);
-    assertThat(INVARIANTS.deletedPods(box.namespace())).isEmpty();
-    assertThat(controller.metric("pvcsync_rollouts_held_back")).isPositive();
+    Command edit = apply(Edit.SELECTOR.of(original()));
 
-    box.kubectl((Object[]) command.split(" ")).run();
+    box.patch(Resource.STATEFUL_SETS, "db", "metadata: {finalizers: [example.com/keep]}");
+    assertThat(edit.attempt().err()).contains("denied the request", "example.com/keep");
+    box.patch(Resource.STATEFUL_SETS, "db", "metadata: {finalizers: []}");
+    box.pvcSync("db", "{statefulSets: {names: [db]}, disablePVCAnnotationUpdate: true}");
+    box.await("db", Reasons.DISABLED);
+    assertThat(edit.attempt().err()).contains("denied the request", "PVCSync db");
 
-    eventually(
-        () -> assertThat(INVARIANTS.deletedPods(box.namespace())).containsExactly("db-1", "db-0"));
-    assertThat(recreations()).isZero();
+    assertLive(original());
   }
 
   @Test
@@ -207,10 +195,8 @@ class MajorUpgradeIT extends FixedFieldsBase {
           ''  | Blocked     | {"data": null}
           """)
   void aForgedRequestTouchesNothing(String words, String reason, String request) {
-    box.deploy(
-        original()
-            .allowing(words)
-            .set(request, "metadata", "annotations", Names.REQUESTED_TEMPLATES));
+    box.deploy(original().allowing(words));
+    box.kubectl("annotate", "statefulset/db", Names.REQUESTED_TEMPLATES + "=" + request).run();
 
     box.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning " + reason);
     assertThat(box.changes()).isEmpty();
@@ -291,8 +277,7 @@ class MajorUpgradeIT extends FixedFieldsBase {
         .hasSize(2)
         .allMatch(pod -> RawObjects.isOwnedBy(pod, box.uid("db")));
     apply(original()).run();
-    eventually(
-        () -> assertThat(StatefulSetView.of(box.statefulSet("db")).holdsRollout()).isFalse());
+    assertLive(original());
   }
 
   @ParameterizedTest

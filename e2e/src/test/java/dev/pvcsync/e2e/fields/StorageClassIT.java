@@ -91,21 +91,6 @@ class StorageClassIT extends FixedFieldsBase {
         .allMatch(claim -> ClaimView.of(claim).ownerUids().isEmpty());
   }
 
-  @Test
-  void aScaleDownInTheSameEditDeletesNoClaimOfTheRemovedTemplate() {
-    Supplier<Workload> deleting =
-        () ->
-            original().set("Delete", "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled");
-    excuse("pod .* was deleted|claim data-.* was deleted");
-    apply(deleting.get().templates("data", "logs")).run();
-    box.awaitReady("db");
-
-    apply(deleting.get().replicas(1)).run();
-
-    assertLive(deleting.get().replicas(1));
-    assertThat(box.uids(Resource.CLAIMS)).containsKeys("logs-db-0", "logs-db-1");
-  }
-
   @ParameterizedTest
   @EnumSource
   void theLastTemplateCanGo(Deployer.Tool tool) {
@@ -218,7 +203,7 @@ class StorageClassIT extends FixedFieldsBase {
   }
 
   @Test
-  void aRemovalWaitsWhileAPodOwnsTheClaimAndYieldsToALaterRetentionPolicy() {
+  void aRemovalIsDeniedWhileAPodOwnsAClaimOfTheTemplate() {
     apply(original().templates("data", "logs")).run();
     box.awaitReady("db");
     box.create(Resource.CLAIMS, Workload.unboundClaim("logs-db-5"));
@@ -228,31 +213,18 @@ class StorageClassIT extends FixedFieldsBase {
         "metadata: {ownerReferences: [{apiVersion: v1, kind: Pod, name: db-1, uid: %s}]}"
             .formatted(box.uids(Resource.PODS).get("db-1")));
 
-    apply(original()).run();
+    assertThat(apply(original()).attempt().err()).contains("logs-db-5 owned by a pod", "Retry");
 
-    eventually(
-        () ->
-            assertThat(box.events(Resource.STATEFUL_SETS, "db"))
-                .anyMatch(event -> event.contains("logs-db-5 owned by a pod")));
-    box.patch(
-        Resource.STATEFUL_SETS,
-        "db",
-        "spec: {persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}}");
     box.patch(Resource.CLAIMS, "logs-db-5", "{\"metadata\": {\"ownerReferences\": null}}");
-    assertLive(
-        original()
-            .set(
-                Map.of("whenDeleted", "Retain", "whenScaled", "Delete"),
-                "spec",
-                "persistentVolumeClaimRetentionPolicy"));
+    apply(original()).run();
+    assertLive(original());
   }
 
   @Test
   void aRemovalOfWhatThePodsStillMountIsBlockedHoweverItWasAskedFor() {
-    box.deploy(
-        original()
-            .mounting("data")
-            .set("{\"data\": null}", "metadata", "annotations", Names.REQUESTED_TEMPLATES));
+    box.deploy(original().mounting("data"));
+    box.kubectl("annotate", "statefulset/db", Names.REQUESTED_TEMPLATES + "={\"data\": null}")
+        .run();
 
     assertThat(box.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning Blocked"))
         .contains("still mounts it");

@@ -1,18 +1,30 @@
 package dev.pvcsync.e2e.fields;
 
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.support.FixedFieldsBase;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Edits of the selector under the chart's default rights. */
 class WithoutRelabellingIT extends FixedFieldsBase {
+  @BeforeAll
+  static void restartWithoutTheFlag() {
+    controller.close();
+    controller = ControllerProcess.start(proxy.kubeconfig(), route.flag());
+    route.awaitAnswering();
+  }
+
   @Test
   void aSelectorThatOnlyGetsNarrowerNeedsNoRight() {
     Map<String, String> labels = Map.of("app", "db", "role", "primary");
@@ -27,17 +39,40 @@ class WithoutRelabellingIT extends FixedFieldsBase {
   }
 
   @Test
-  void theMissingRightBlocksBeforeAnythingIsDeleted() {
+  void aSelectorThatTakesRelabellingIsDeniedAndPlanSaysSo() {
     apply(original()).run();
     box.awaitReady("db");
 
-    apply(Edit.SELECTOR.of(original())).run();
+    Command.Result plan = planAsAPerson(Edit.SELECTOR.of(original()));
 
-    assertThat(box.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning Blocked"))
-        .contains("Cannot relabel", "relabelPods");
-    assertThat(box.changes()).isEmpty();
-    apply(original()).run();
+    assertThat(plan.status()).isEqualTo(2);
+    assertThat(List.of(plan.out(), apply(Edit.SELECTOR.of(original())).attempt().err()))
+        .allSatisfy(words -> assertThat(words).contains("relabelPods"));
     assertLive(original());
+  }
+
+  @Test
+  void underOnDeleteTheNewLabelsCanComeFirstAndThenTheSelector() {
+    excuse("pod .* was deleted");
+    Supplier<Workload> onDelete =
+        () -> original().set("OnDelete", "spec", "updateStrategy", "type");
+    apply(onDelete.get()).run();
+    box.awaitReady("db");
+    apply(
+            onDelete
+                .get()
+                .set("db", "spec", "template", "metadata", "labels", "app.kubernetes.io/name"))
+        .run();
+    box.awaitReady("db");
+    box.kubectl("delete", "pods", "--all").run();
+    eventually(
+        () ->
+            assertThat(Json.number(box.statefulSet("db"), "status", "updatedReplicas"))
+                .isEqualTo(2));
+
+    apply(Edit.SELECTOR.of(onDelete.get())).run();
+
+    assertLive(Edit.SELECTOR.of(onDelete.get()));
   }
 
   @Test

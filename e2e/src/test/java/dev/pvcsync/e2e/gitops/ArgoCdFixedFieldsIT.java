@@ -1,11 +1,17 @@
 package dev.pvcsync.e2e.gitops;
 
 import dev.pvcsync.e2e.cluster.RelabelRight;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.e2e.support.Deployer;
 import dev.pvcsync.e2e.support.FixedFieldsBase;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.RawObjects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,6 +43,29 @@ class ArgoCdFixedFieldsIT extends FixedFieldsBase {
   })
   void anEditIsMadeAndReverted(Application.Mode mode, Edit edit, String updateStrategy) {
     assertEditedAndRolledBack(argoCd(mode), edit, updateStrategy);
+  }
+
+  @Test
+  void itsOwnHealthCheckWaitsForTheRecreationAndTheRollout() {
+    excuse("pod .* was deleted");
+    Application application = ARGO.deploy(box, Application.Mode.DEFAULT, original());
+    application.awaitHealth("Healthy");
+
+    try (FaultProxy.Rule waiting = proxy.pauseBefore(new Steps(box)::statusReset)) {
+      application.commit(Edit.ALL_AT_ONCE.of(original()));
+      waiting.awaitHit();
+      Waiting.until(
+          "Kubernetes to see the spec", () -> RawObjects.isObserved(box.statefulSet("db")));
+      application.awaitHealth("Progressing");
+      CLUSTER.standIns().crashLoop(box.namespace(), "db-1", true);
+    }
+    box.awaitEvent(Resource.STATEFUL_SETS, "db", "Normal StsRecreated");
+    application.awaitSynced();
+    application.awaitHealth("Progressing");
+
+    CLUSTER.standIns().crashLoop(box.namespace(), "db-1", false);
+    application.awaitHealth("Healthy");
+    assertLive(Edit.ALL_AT_ONCE.of(original()));
   }
 
   private Deployer argoCd(Application.Mode mode) {

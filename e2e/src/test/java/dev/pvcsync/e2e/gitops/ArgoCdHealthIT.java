@@ -3,10 +3,8 @@ package dev.pvcsync.e2e.gitops;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
-import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.e2e.cluster.Sandbox;
-import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.process.Tools;
@@ -14,7 +12,6 @@ import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -90,32 +87,6 @@ class ArgoCdHealthIT {
         .run()
         .lines()
         .toList();
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "Requested, 2, 2147480000, Progressing",
-    "Blocked, 2, 2147480000, Degraded",
-    "Disabled, 2, 0, Suspended",
-    ", 1, 0, Progressing",
-    ", 1, 1, Healthy",
-    ", 2, 0, Healthy"
-  })
-  void aStatefulSetIsHealthyOnlyOnceItHasItsEditAndItsRollout(
-      String pending, int updated, int partition, String health) {
-    Workload statefulSet =
-        new Workload("db")
-            .set(partition, "spec", "updateStrategy", "rollingUpdate", "partition")
-            .set(1, "metadata", "generation")
-            .set(
-                Map.of("observedGeneration", 1, "readyReplicas", 2, "updatedReplicas", updated),
-                "status");
-
-    assertThat(
-            assess(
-                (pending == null ? statefulSet : statefulSet.label(Names.PENDING, pending)).json(),
-                ArgoCd.HEALTH_CHECK.resolveSibling("statefulset-health.yaml")))
-        .startsWith("STATUS: " + health);
   }
 
   @Test

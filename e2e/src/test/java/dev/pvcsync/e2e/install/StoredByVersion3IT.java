@@ -242,7 +242,7 @@ class StoredByVersion3IT extends SizeBase {
     metadata.addProperty("namespace", box.namespace());
     CLUSTER.api().replace(Resource.STATEFUL_SETS, body);
     JsonObject managers = Json.of("managedFields", Json.at(stored, "metadata", "managedFields"));
-    box.patch(Resource.STATEFUL_SETS, "db", Json.of("metadata", managers).toString());
+    AS_CONTROLLER.patch(Resource.STATEFUL_SETS, box.meta("db"), Json.of("metadata", managers));
     awaitObserved();
   }
 

@@ -20,7 +20,7 @@ class RegistryMirrorIT extends NodeBase {
 
   @Test
   void theRecreationIsBlockedAndNoContainerRestarts() {
-    NODE.tagImage("docker.io/library/postgres:test", MIRRORED);
+    NODE.tagImage("postgres:test", MIRRORED);
     try (DatabaseClient client = new DatabaseClient(postgres("db"));
         Admission mirror =
             new Admission(

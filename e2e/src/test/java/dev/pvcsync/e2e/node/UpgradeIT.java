@@ -1,11 +1,19 @@
 package dev.pvcsync.e2e.node;
 
+import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.pvcsync.api.Names;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.cluster.WebhookRoute;
+import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.e2e.support.NodeBase;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.StatefulSetView;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -29,6 +37,8 @@ class UpgradeIT extends NodeBase {
   void noRowIsLostAndNoNewReplicaFailsAnEdit() {
     Postgres db = postgres("db");
     optIn("db");
+    Sandbox other = new Sandbox(CLUSTER, Sandbox.uniqueName());
+    Postgres waiting = holdBackARollout(other);
     List<String> oldReplicas =
         PVC_SYNC.pods().stream().map(pod -> Json.string(pod, "status", "podIP") + ":").toList();
     try (DatabaseClient client = new DatabaseClient(db);
@@ -41,6 +51,7 @@ class UpgradeIT extends NodeBase {
       db.upgrade("persistence.annotations.a=after").run();
       awaitAnnotated("db", "after");
       assertUnharmed(client);
+      assertFinishedWithTheUsersValues(waiting);
       assertThat(edits.failures())
           .map(ApiFailure::getMessage)
           .allMatch(
@@ -52,5 +63,44 @@ class UpgradeIT extends NodeBase {
                       .anyMatch(message::contains),
               "caused by the previous release");
     }
+  }
+
+  /** Leaves a selector change waiting behind the previous release's partition, and kills that. */
+  private static Postgres holdBackARollout(Sandbox other) {
+    Postgres db =
+        new Postgres(CLUSTER, other, "db", "helm")
+            .install("replicas=1", "selectorLabels.role=main");
+    other.kubectl("annotate", "statefulset/db", Names.ALLOW + "=all").run();
+    other.kubectl("label", "namespace", other.namespace(), Names.ENABLED + "=true").run();
+    Waiting.until("the webhook", () -> WebhookRoute.defers(CLUSTER, other, "db"));
+    other.quota("count/statefulsets.apps", "1");
+    db.upgrade("replicas=1", "podLabels.version=next").with("--reset-values").run();
+    assertThat(other.statefulSet("db").toString()).contains("2147480000");
+    other.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning Blocked");
+
+    String killed = PVC_SYNC.leaseHolder();
+    NODE.killContainers(PVC_SYNC.leader().orElseThrow());
+    Waiting.until("another leader", () -> !PVC_SYNC.leaseHolder().equals(killed));
+    PVC_SYNC.awaitRollout();
+    return db;
+  }
+
+  private static void assertFinishedWithTheUsersValues(Postgres db) {
+    Sandbox other = db.box();
+    other.delete(Resource.QUOTAS, "limit");
+    eventually(
+        () ->
+            assertThat(StatefulSetView.of(other.statefulSet("db")).selectorLabels())
+                .isEqualTo(Map.of("app", "db")));
+
+    assertThat(
+            Json.number(
+                other.awaitReady("db"), "spec", "updateStrategy", "rollingUpdate", "partition"))
+        .isZero();
+    assertThat(Json.stringMap(other.get(Resource.PODS, "db-0"), "metadata", "labels"))
+        .containsEntry("version", "next")
+        .doesNotContainKey("role");
+    assertThat(INVARIANTS.deletedPods(other.namespace())).containsExactly("db-0");
+    other.deleteNamespace();
   }
 }

@@ -4,6 +4,7 @@ import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.gson.JsonObject;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
@@ -90,6 +91,60 @@ class DisruptionBudgetIT extends ClusterBase {
 
     eventually(() -> assertThat(budget.status("disruptionsAllowed")).isOne());
     assertThat(budget.status("expectedPods")).isEqualTo(7);
+  }
+
+  @Test
+  void podsThatTurnUnreadyInTheHoldAreNotEvictedEither() {
+    deploy("db", "left", "right");
+    budget.create("maxUnavailable: 1", 9);
+    try (ControllerProcess controller = start()) {
+      try (FaultProxy.Rule pause = proxy.pauseBefore(steps::release)) {
+        box.want("db", "annotations: {a: b}");
+        pause.awaitHit();
+        box.breakPod("left", "left-0");
+        box.breakPod("right", "right-0");
+        try (SharedBudget.Drain drain = budget.drain("left-0", "right-0")) {
+          Waiting.steadily(() -> assertThat(drain.evicted()).isEmpty());
+          eventually(() -> assertThat(drain.refusals()).containsOnly(429));
+        }
+      }
+      budget.awaitOpen();
+    }
+    assertThat(budget.status("currentHealthy")).isEqualTo(7);
+  }
+
+  @Test
+  void podsThatHaveEndedDoNotKeepItClosed() {
+    deploy("db", "left");
+    budget.create("maxUnavailable: 1", 6);
+    String pod =
+        "metadata: {name: web, labels: {app: web, budget: shared}%s}, spec: {schedulerName:"
+            + " stand-in, containers: [{name: a, image: a}]}";
+    JsonObject web =
+        box.create(
+            Resource.REPLICA_SETS,
+            Sandbox.yaml(
+                "{metadata: {name: web}, spec: {selector: {matchLabels: {app: web}}, template: {%s}}}"
+                    .formatted(pod.formatted(""))));
+    String owner =
+        ", ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, controller: true, uid: %s}]"
+            .formatted(Meta.of(web).uid());
+    CLUSTER.standIns().crashLoop(box.namespace(), "web", true);
+    box.create(Resource.PODS, Sandbox.yaml("{" + pod.formatted(owner) + "}"));
+    Waiting.until(
+        "the pod to run", () -> box.get(Resource.PODS, "web").toString().contains("Running"));
+    CLUSTER.api().patchStatus(Resource.PODS, box.meta("web"), Json.of("phase", "Failed"));
+    eventually(() -> assertThat(budget.status("expectedPods")).isEqualTo(7));
+
+    try (ControllerProcess controller = start()) {
+      try (FaultProxy.Rule pause = proxy.pauseBefore(steps::release)) {
+        box.want("db", "annotations: {a: b}");
+        pause.awaitHit();
+        box.patch(Resource.REPLICA_SETS, "web", "spec: {replicas: 0}");
+      }
+      budget.awaitOpen();
+    }
+    assertThat(budget.status("expectedPods")).isEqualTo(6);
   }
 
   @ParameterizedTest

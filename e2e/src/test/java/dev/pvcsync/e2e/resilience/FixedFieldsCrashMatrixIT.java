@@ -32,7 +32,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
  * The crash matrix for an edit of every fixed field at once, with a template removed, under the
- * retention policy that deletes most.
+ * retention policy that deletes most. The webhook for pods is unreachable after each kill.
  */
 @Tag("slow")
 @Execution(ExecutionMode.SAME_THREAD)
@@ -57,6 +57,7 @@ class FixedFieldsCrashMatrixIT extends CrashBase {
     try (FaultProxy proxy = new FaultProxy(CLUSTER);
         ControllerProcess controller = startUpgrade(proxy)) {
       assertUpgraded(box);
+      assertThat(INVARIANTS.deletedPods(box.namespace())).containsExactly("db-1", "db-0");
       writes =
           numbered(
               proxy.calls().stream()
@@ -117,6 +118,7 @@ class FixedFieldsCrashMatrixIT extends CrashBase {
   }
 
   private static void install(Sandbox box) {
+    box.kubectl("label", "namespace", box.namespace(), Names.ENABLED + "=by-statefulset").run();
     INVARIANTS.excuse(box.namespace(), "lost label \"app\"|pod .* was deleted");
     apply(box, original().templates("data", "logs").mounting("logs"));
     box.awaitReady("db");
@@ -128,7 +130,16 @@ class FixedFieldsCrashMatrixIT extends CrashBase {
 
   private static void assertUpgraded(Sandbox box) {
     FixedFieldsBase.assertLive(box, upgraded());
-    assertThat(INVARIANTS.deletedPods(box.namespace())).containsExactly("db-1", "db-0");
+    // While pvc-sync is dead, Kubernetes may roll the pods once under the old fields too.
+    assertThat(INVARIANTS.deletedPods(box.namespace()))
+        .endsWith("db-1", "db-0")
+        .hasSizeLessThanOrEqualTo(4);
+    assertThat(box.list(Resource.PODS))
+        .allSatisfy(
+            pod ->
+                assertThat(pod.toString())
+                    .contains("database:2", "db-headless")
+                    .doesNotContain("logs-db"));
     assertThat(box.list(Resource.CLAIMS))
         .map(ClaimView::of)
         .hasSize(4)

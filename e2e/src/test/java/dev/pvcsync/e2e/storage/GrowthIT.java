@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.pvcsync.api.Names;
+import dev.pvcsync.api.Reasons;
 import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.cluster.WebhookRoute;
@@ -199,12 +200,12 @@ class GrowthIT extends OptedInBase {
     apply(sized("10Gi")).run();
     box.awaitReady("db");
 
-    apply(sized("20Gi").claimSpec("volumeAttributesClassName", "platinum")).run();
+    Command edit = apply(sized("20Gi").claimSpec("volumeAttributesClassName", "platinum"));
 
-    assertThat(box.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning Blocked"))
-        .contains("no VolumeAttributesClass named platinum");
+    assertThat(edit.attempt().err()).contains("no VolumeAttributesClass named platinum");
     assertThat(box.changes()).isEmpty();
     CLUSTER.attributesClass("platinum");
+    eventually(() -> assertThat(edit.attempt().status()).isZero());
     assertSettled("20Gi", "20Gi", "20Gi");
     eventually(
         () ->
@@ -254,10 +255,23 @@ class GrowthIT extends OptedInBase {
 
   private void blockGrowth(PrometheusOperator operator) {
     box.awaitReady("db");
-    box.quota("count/statefulsets.apps", "1");
     Waiting.until("the opt-in", () -> WebhookRoute.defers(CLUSTER, box, "db"));
+    // The quota has to come after the edit, which would otherwise be denied.
+    box.kubectl("annotate", "namespace", box.namespace(), Names.DISABLED + "=true").run();
+    Command probe =
+        box.kubectl(
+            "patch",
+            "statefulset/db",
+            "--dry-run=server",
+            "--type=json",
+            "-p",
+            "[{op: add, path: /spec/volumeClaimTemplates/0/metadata/labels, value: {a: b}}]");
+    eventually(() -> assertThat(probe.attempt().err()).contains("disabled here"));
     operator.resize("50Gi");
-    assertPending("Blocked");
+    assertPending(Reasons.DISABLED);
+    box.quota("count/statefulsets.apps", "1");
+    box.kubectl("annotate", "namespace", box.namespace(), Names.DISABLED + "-").run();
+    assertPending(Reasons.BLOCKED);
   }
 
   @Test

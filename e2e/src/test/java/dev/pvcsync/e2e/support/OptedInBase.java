@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.e2e.cluster.WebhookRoute;
 import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.process.Jvm;
@@ -40,6 +41,14 @@ public abstract class OptedInBase extends SizeBase {
     return Jvm.pvcSync()
         .with("wait", "--kubeconfig", CLUSTER.kubeconfig(), "-n", box.namespace())
         .with(arguments)
+        .attempt();
+  }
+
+  /** The controller's own requests bypass the webhook, and a person's do not. */
+  public final Command.Result planAsAPerson(Workload manifest) {
+    return Jvm.pvcSync()
+        .with("plan", "--kubeconfig", CLUSTER.kubeconfig(), "-n", box.namespace(), "-f", "-")
+        .input(manifest)
         .attempt();
   }
 

@@ -134,6 +134,9 @@ class ClaimCreateIT extends SizeBase {
   @Test
   void aRequestThatAPolicyBlocksKeepsNoPodFromStarting() {
     box.deploy(sized("1Gi").label(Names.ENABLED, "true"));
+    // The policy has to come after the edit, which would otherwise be denied.
+    box.kubectl("annotate", "statefulset/db", Names.DISABLED + "=true").run();
+    box.patch(Resource.STATEFUL_SETS, "db", sized("5Gi").toString());
     box.kubectl("create", "-f", "-")
         .input(
             "---\n"
@@ -142,7 +145,7 @@ class ClaimCreateIT extends SizeBase {
         .run();
     JsonObject large = Template.listIn(sized("5Gi").json()).get(0);
     eventually(() -> assertThatThrownBy(() -> born(large)).hasMessageContaining("maximum storage"));
-    box.patch(Resource.STATEFUL_SETS, "db", sized("5Gi").toString());
+    box.kubectl("annotate", "statefulset/db", Names.DISABLED + "-").run();
     box.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning Blocked");
 
     box.scale("db", 3);

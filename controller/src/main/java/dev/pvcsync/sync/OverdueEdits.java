@@ -11,33 +11,34 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Notices a rollout that has been held back for long. It is the user's release that waits, so that
- * counts as stalled.
+ * Reports an edit that pods wait for as stalled, with the way back, once it is refused or has
+ * lasted.
  */
-final class HeldBackRollouts {
+final class OverdueEdits {
   private final Ticker ticker;
   private final Map<SourceId, Stopwatch> since = new ConcurrentHashMap<>();
 
-  HeldBackRollouts(Ticker ticker) {
+  OverdueEdits(Ticker ticker) {
     this.ticker = ticker;
   }
 
-  /** The summary, with such a rollout as its obstacle if it has one. */
+  /** The summary, with such an edit as its obstacle if it has one. */
   SourceSummary review(SourceSummary summary) {
     SourceId id = summary.source().id();
     if (!(summary.source() instanceof RequestSource request
-        && request.statefulSet().holdsRollout())) {
+        && request.statefulSet().makesPodsWait()
+        && !request.statefulSet().held())) {
       forget(id);
       return summary;
     }
-    Stopwatch held = since.computeIfAbsent(id, unused -> Stopwatch.createStarted(ticker));
+    Stopwatch waited = since.computeIfAbsent(id, unused -> Stopwatch.createStarted(ticker));
     Obstacle cause = summary.obstacle().orElse(Obstacle.LOOK_AGAIN);
-    if (held.elapsed().compareTo(Obstacle.OVERDUE) < 0) {
+    if (!cause.stalled() && waited.elapsed().compareTo(Obstacle.OVERDUE) < 0) {
       return summary;
     }
     String message =
-        "The rollout of StatefulSet %s is held back until it has been recreated. %s To let it go without the change, apply the earlier manifest again."
-            .formatted(id.name(), cause.message());
+        "The pods of StatefulSet %s are not replaced until it has been recreated. %s %s"
+            .formatted(id.name(), cause.message(), request.wayBack());
     return SourceSummary.of(
         summary.group(),
         Map.of(
@@ -48,8 +49,8 @@ final class HeldBackRollouts {
   }
 
   Requeue requeue(SourceId id) {
-    Stopwatch held = since.get(id);
-    return held != null && held.elapsed().compareTo(Obstacle.OVERDUE) < 0
+    Stopwatch waited = since.get(id);
+    return waited != null && waited.elapsed().compareTo(Obstacle.OVERDUE) < 0
         ? Requeue.RECHECK
         : Requeue.NEVER;
   }

@@ -4,7 +4,6 @@ import static dev.pvcsync.Samples.statefulSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ticker;
-import dev.pvcsync.model.InterimSpec;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.plan.Planner;
 import dev.pvcsync.report.SourceSummary;
@@ -16,12 +15,12 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
-class HeldBackRolloutsTest {
+class OverdueEditsTest {
   @Test
-  void aRolloutThatIsHeldBackForThirtySecondsHasStalled() {
+  void anEditThatPodsHaveWaitedForThirtySecondsHasStalled() {
     AtomicLong nanos = new AtomicLong();
-    HeldBackRollouts rollouts =
-        new HeldBackRollouts(
+    OverdueEdits rollouts =
+        new OverdueEdits(
             new Ticker() {
               @Override
               public long read() {
@@ -36,8 +35,12 @@ class HeldBackRolloutsTest {
                 .put(
                     statefulSet(
                         "",
-                        "spec: {updateStrategy: {rollingUpdate: {partition: %d}}}"
-                            .formatted(InterimSpec.PARTITION))));
+                        """
+                        metadata:
+                          annotations:
+                            pvcsync.dev/allow: all
+                            pvcsync.dev/requested-templates: '{".spec": {"serviceName": "other"}}'
+                        """)));
     SourceSummary queued =
         SourceSummary.of(
             new Planner(inventory).plan(source),
@@ -50,6 +53,6 @@ class HeldBackRolloutsTest {
     Obstacle stalled = rollouts.review(queued).obstacle().orElseThrow();
     assertThat(stalled.stalled()).isTrue();
     assertThat(stalled.message())
-        .contains("is held back", "Waiting for a slot.", "apply the earlier manifest");
+        .contains("are not replaced", "Waiting for a slot.", "apply the earlier manifest");
   }
 }

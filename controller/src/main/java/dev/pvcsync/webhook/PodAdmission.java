@@ -1,0 +1,65 @@
+package dev.pvcsync.webhook;
+
+import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.kube.ApiFailure;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.model.ClaimName;
+import dev.pvcsync.model.RawObjects;
+import dev.pvcsync.model.StatefulSetView;
+import dev.pvcsync.source.Inventory;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Keeps the StatefulSet controller from replacing pods while an edit that they can see waits for
+ * its recreation. A pod made meanwhile would have the old volumes and DNS name. The claims that a
+ * scale-down hands to a pod wait too, since those of a removed template would be deleted with it.
+ */
+record PodAdmission(ApiServer api, Inventory inventory) {
+  JsonObject reviewPod(JsonObject request) {
+    String side = Json.string(request, "operation").equals("DELETE") ? "oldObject" : "object";
+    JsonObject owner = RawObjects.controller(Json.object(request, side));
+    return review(
+        Json.string(request, "namespace"),
+        Stream.of(Json.string(owner, "name"))
+            .filter(name -> Json.string(owner, "kind").equals(Resource.STATEFUL_SETS.kind())));
+  }
+
+  JsonObject reviewClaim(JsonObject request) {
+    return review(
+        Json.string(request, "namespace"),
+        Json.objects(request, "object", "metadata", "ownerReferences").stream()
+            .filter(owner -> Json.string(owner, "kind").equals(Resource.PODS.kind()))
+            .flatMap(owner -> ClaimName.parse(Json.string(owner, "name")).stream())
+            .map(ClaimName::stem));
+  }
+
+  private JsonObject review(String namespace, Stream<String> statefulSets) {
+    return statefulSets
+        .flatMap(name -> read(namespace, name).stream())
+        .filter(view -> view.makesPodsWait() && inventory.manifestSource(view).isPresent())
+        .filter(view -> !Reasons.INVALID_SPEC.equals(view.labels().get(Names.PENDING)))
+        .findFirst()
+        .map(PodAdmission::refusal)
+        .orElseGet(AdmissionResponses::allow);
+  }
+
+  static JsonObject refusal(StatefulSetView statefulSet) {
+    return AdmissionResponses.deny(
+        "pvc-sync is recreating StatefulSet %s, and the new one will do this."
+            .formatted(statefulSet.name()));
+  }
+
+  /** From the API server if it answers, since the controller's cache may be ahead of ours. */
+  private Optional<StatefulSetView> read(String namespace, String name) {
+    try {
+      return api.find(Resource.STATEFUL_SETS, namespace, name).map(StatefulSetView::of);
+    } catch (ApiFailure e) {
+      return inventory.statefulSets().get(namespace, name);
+    }
+  }
+}
