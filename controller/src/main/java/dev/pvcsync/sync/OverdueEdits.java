@@ -2,6 +2,7 @@ package dev.pvcsync.sync;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
+import dev.pvcsync.api.Reasons;
 import dev.pvcsync.model.Obstacle;
 import dev.pvcsync.model.SourceId;
 import dev.pvcsync.report.SourceSummary;
@@ -33,7 +34,9 @@ final class OverdueEdits {
     }
     Stopwatch waited = since.computeIfAbsent(id, unused -> Stopwatch.createStarted(ticker));
     Obstacle cause = summary.obstacle().orElse(Obstacle.LOOK_AGAIN);
-    if (!cause.stalled() && waited.elapsed().compareTo(Obstacle.OVERDUE) < 0) {
+    // Pods do not wait for a request that can never be carried out.
+    if (cause.is(Reasons.INVALID_SPEC)
+        || (!cause.stalled() && waited.elapsed().compareTo(Obstacle.OVERDUE) < 0)) {
       return summary;
     }
     String message =

@@ -165,7 +165,7 @@ class SecondCommandIT extends FixedFieldsBase {
     assertThat(box.uid("db")).isNotEqualTo(before);
 
     try (FaultProxy.Rule wake = proxy.pauseBefore(steps::statusReset)) {
-      box.patch(Resource.PODS, "db-1", "metadata: {finalizers: null}");
+      box.patch(Resource.PODS, "db-1", "metadata: {finalizers: []}");
       wake.awaitHit();
     }
     assertLive(Edit.SERVICE_NAME.of(original()));
