@@ -28,8 +28,8 @@ import java.util.stream.LongStream;
 
 /** What {@code e2e/differential} runs: some sequences side by side, while pvc-sync is disturbed. */
 public final class Differential {
-  private static final int LANES = 4;
-  private static final Duration BETWEEN_KILLS = Duration.ofSeconds(20);
+  private static final int LANES = 6;
+  private static final Duration BETWEEN_KILLS = Duration.ofSeconds(30);
 
   private final Cluster cluster;
   private final Disturbances disturbances;

@@ -9,7 +9,9 @@ import dev.pvcsync.e2e.process.ControllerProcess;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
@@ -19,9 +21,14 @@ import java.util.concurrent.locks.ReentrantLock;
 final class Disturbances implements AutoCloseable {
   private static final int LONGEST_DELAY_MILLIS = 500;
 
+  /** Long enough for another command or two to meet an edit that waits. */
+  private static final int LATEST_START_MILLIS = 4000;
+
   private final FaultProxy proxy;
   private final WebhookRoute route;
   private final Map<String, Lock> releases = new ConcurrentHashMap<>();
+
+  private final Map<String, CountDownLatch> rests = new ConcurrentHashMap<>();
 
   /** Odd while pvc-sync is down. */
   private final AtomicInteger epoch = new AtomicInteger();
@@ -41,6 +48,15 @@ final class Disturbances implements AutoCloseable {
   /** While this is locked, no StatefulSet of the namespace is released. */
   Lock releasesIn(String namespace) {
     return releases.computeIfAbsent(namespace, unused -> new ReentrantLock());
+  }
+
+  /** Recreations in a namespace start late from now on. */
+  void delayStartsIn(String namespace) {
+    rests.putIfAbsent(namespace, new CountDownLatch(1));
+  }
+
+  void stopDelayingStartsIn(String namespace) {
+    Optional.ofNullable(rests.remove(namespace)).ifPresent(CountDownLatch::countDown);
   }
 
   /** Something to give {@link #wasDownSince}. */
@@ -68,7 +84,11 @@ final class Disturbances implements AutoCloseable {
   }
 
   private void delay(ProxiedCall call) throws IOException {
-    if (ThreadLocalRandom.current().nextInt(3) == 0) {
+    CountDownLatch rest = rests.get(call.namespace());
+    if (rest != null && call.resource().equals("statefulsets/status")) {
+      Uninterruptibles.awaitUninterruptibly(
+          rest, Duration.ofMillis(ThreadLocalRandom.current().nextInt(LATEST_START_MILLIS)));
+    } else if (ThreadLocalRandom.current().nextInt(3) == 0) {
       Uninterruptibles.sleepUninterruptibly(
           Duration.ofMillis(ThreadLocalRandom.current().nextInt(LONGEST_DELAY_MILLIS)));
     }

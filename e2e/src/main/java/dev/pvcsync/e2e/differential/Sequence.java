@@ -89,6 +89,7 @@ final class Sequence {
   }
 
   private void next() {
+    run.disturbances().delayStartsIn(box.namespace());
     Spec now = oracle.spec();
     switch (random.nextInt(12)) {
       case 0, 1 -> rollBack();
@@ -266,6 +267,7 @@ final class Sequence {
   }
 
   private void compareAtRest() {
+    run.disturbances().stopDelayingStartsIn(box.namespace());
     int began = run.disturbances().now();
     Waiting.eventually(
         () -> {

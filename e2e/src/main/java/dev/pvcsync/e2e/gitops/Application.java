@@ -8,6 +8,7 @@ import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -93,6 +94,16 @@ public final class Application {
             Json.string(application, "status", "sync", "revision").equals(head)
                 && Json.string(application, "status", "sync", "status").equals("Synced")
                 && !application.has("operation"));
+  }
+
+  /** Waits until the message of a sync, which has its errors, has each of some words. */
+  public void awaitSyncMessage(String... words) {
+    await(
+        "reporting " + List.of(words),
+        application ->
+            Stream.of(words)
+                .allMatch(
+                    Json.string(application, "status", "operationState", "message")::contains));
   }
 
   public void awaitHealth(String health) {

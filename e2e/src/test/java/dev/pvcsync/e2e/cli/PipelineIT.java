@@ -87,10 +87,12 @@ class PipelineIT extends OptedInBase {
   @Test
   void aPolicyThatBlocksADeferredEditShowsInTheLabelAndEndsTheWait() {
     box.deploy(sized("1Gi"));
+    box.breakPod("db", "db-1");
+    apply(sized("1Gi").claimAnnotation("a", "b")).run();
     try (Admission policy =
         new Admission(
             CLUSTER, box, Resource.CLAIMS, request -> Admission.deny("claims are frozen"))) {
-      apply(sized("1Gi").claimAnnotation("a", "b")).run();
+      CLUSTER.standIns().crashLoop(box.namespace(), "db-1", false);
 
       assertPending(Reasons.BLOCKED);
       Command.Result result = await("sts/db");

@@ -38,6 +38,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** While an edit that pods can see waits, a command fails or ends as if the fields were mutable. */
+@Tag("slow")
 class WaitingEditIT extends FixedFieldsBase {
   @AutoClose static RelabelRight right;
 
@@ -338,7 +339,6 @@ class WaitingEditIT extends FixedFieldsBase {
 
   @ParameterizedTest
   @ValueSource(strings = {"helm3", "helm"})
-  @Tag("slow")
   void twentyUpgradesInARowSucceed(String tool) {
     Release release = new Release(CLUSTER, box, tool);
     release.install(original());

@@ -60,7 +60,7 @@ class ArgoCdTrackingIT extends ClusterBase {
   }
 
   @Test
-  void trackingByLabelBlocksACommittedEdit() {
+  void trackingByLabelGetsACommittedEditDenied() {
     ROUTE.awaitAnswering();
     workload.label(Names.ENABLED, "true");
     try (ArgoCd argo = new ArgoCd(CLUSTER, "label")) {
@@ -68,8 +68,7 @@ class ArgoCdTrackingIT extends ClusterBase {
 
       application.commit(workload.claimAnnotation("a", "b"));
 
-      assertThat(box.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning Blocked"))
-          .contains("Argo CD", INSTANCE);
+      application.awaitSyncMessage("denied the request", "Argo CD", INSTANCE);
       assertThat(box.changes()).noneMatch(change -> change.startsWith("delete"));
     }
   }

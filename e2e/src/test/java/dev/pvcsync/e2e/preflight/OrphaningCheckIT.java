@@ -18,12 +18,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** No StatefulSet is recreated while a policy would keep its dependents from being orphaned. */
+@Tag("slow")
 class OrphaningCheckIT extends ClusterBase {
   @AutoClose
   static final ControllerProcess CONTROLLER =
