@@ -1,7 +1,5 @@
 package dev.pvcsync.e2e.differential;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
@@ -15,32 +13,42 @@ final class Edits {
     this.random = random;
   }
 
-  /** One to three of them. */
+  /** Up to three of them. Most often one is an edit that pods can see, which is the hard kind. */
   Spec of(Spec spec) {
-    List<Consumer<Spec>> all =
-        new ArrayList<>(
-            List.of(
-                next -> next.image = nextSerial(),
-                next -> next.image = nextSerial(),
-                next -> next.replicas = replicas(),
-                next -> next.serviceName = next.serviceName.equals("db") ? "headless" : "db",
-                next -> next.parallel = !next.parallel,
-                next -> next.selector = Spec.SELECTORS.get(random.nextInt(Spec.SELECTORS.size())),
-                next ->
-                    next.templates =
-                        next.templates.subList(0, Math.max(0, next.templates.size() - 1)),
-                next -> next.gibibytes++,
-                next -> next.annotation = nextSerial(),
-                next ->
-                    next.storageClass = next.storageClass.equals("standard") ? "slow" : "standard",
-                next -> next.whenScaled = other(next.whenScaled),
-                next -> next.whenDeleted = other(next.whenDeleted)));
-    Collections.shuffle(all, random);
+    Consumer<Spec> selector =
+        next -> next.selector = Spec.SELECTORS.get(random.nextInt(Spec.SELECTORS.size()));
+    Consumer<Spec> removal =
+        next -> next.templates = next.templates.subList(0, Math.max(0, next.templates.size() - 1));
+    List<Consumer<Spec>> seenByPods =
+        List.of(
+            selector,
+            selector,
+            removal,
+            removal,
+            next -> next.serviceName = next.serviceName.equals("db") ? "headless" : "db",
+            next -> next.parallel = !next.parallel);
+    List<Consumer<Spec>> others =
+        List.of(
+            next -> next.image = nextSerial(),
+            next -> next.image = nextSerial(),
+            next -> next.replicas = replicas(),
+            next -> next.gibibytes++,
+            next -> next.annotation = nextSerial(),
+            next -> next.storageClass = next.storageClass.equals("standard") ? "slow" : "standard",
+            next -> next.whenScaled = other(next.whenScaled),
+            next -> next.whenDeleted = other(next.whenDeleted));
     return spec.with(
         next -> {
-          all.subList(0, 1 + random.nextInt(3)).forEach(edit -> edit.accept(next));
+          oneOf(random.nextInt(4) == 0 ? others : seenByPods).accept(next);
+          for (int more = random.nextInt(3); more > 0; more--) {
+            oneOf(random.nextInt(4) == 0 ? seenByPods : others).accept(next);
+          }
           next.podLabels = next.selector;
         });
+  }
+
+  private <T> T oneOf(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
   }
 
   int nextSerial() {

@@ -91,8 +91,8 @@ final class Sequence {
   private void next() {
     run.disturbances().delayStartsIn(box.namespace());
     Spec now = oracle.spec();
-    switch (random.nextInt(12)) {
-      case 0, 1 -> rollBack();
+    switch (random.nextInt(13)) {
+      case 0, 1, 6 -> rollBack();
       case 2 -> {
         int replicas = edits.replicas();
         issue(
@@ -100,7 +100,7 @@ final class Sequence {
             box.kubectl("scale", "statefulset/db", "--replicas=" + replicas),
             now.with(next -> next.replicas = replicas));
       }
-      case 3 -> patch(now);
+      case 3, 7 -> patch(now);
       case 4 ->
           oracle
               .undone()
