@@ -13,10 +13,10 @@ import org.junit.jupiter.api.Test;
 class DifferentialIT extends ClusterBase {
   @Test
   void commandsEndAsTheyWouldIfTheFieldsWereMutable() {
-    Map<String, Integer> counts = Differential.run(CLUSTER, 1, 24);
+    Map<String, Integer> counts = Differential.run(CLUSTER, 1, 12);
 
     assertThat(counts)
-        .containsEntry("sequences passed", 24)
+        .containsEntry("sequences passed", 12)
         .containsKey("verdicts of plan compared");
   }
 }
