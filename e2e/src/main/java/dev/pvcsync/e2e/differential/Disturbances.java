@@ -6,6 +6,7 @@ import dev.pvcsync.e2e.cluster.WebhookRoute;
 import dev.pvcsync.e2e.faults.FaultProxy;
 import dev.pvcsync.e2e.faults.ProxiedCall;
 import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.kube.Resource;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -28,6 +29,7 @@ final class Disturbances implements AutoCloseable {
   private final WebhookRoute route;
   private final Map<String, Lock> releases = new ConcurrentHashMap<>();
 
+  private final Map<String, Lock> endings = new ConcurrentHashMap<>();
   private final Map<String, CountDownLatch> rests = new ConcurrentHashMap<>();
 
   /** Odd while pvc-sync is down. */
@@ -48,6 +50,11 @@ final class Disturbances implements AutoCloseable {
   /** While this is locked, no StatefulSet of the namespace is released. */
   Lock releasesIn(String namespace) {
     return releases.computeIfAbsent(namespace, unused -> new ReentrantLock());
+  }
+
+  /** While this is locked, no recreation in the namespace gets from its create to its end. */
+  Lock endingsIn(String namespace) {
+    return endings.computeIfAbsent(namespace, unused -> new ReentrantLock());
   }
 
   /** Recreations in a namespace start late from now on. */
@@ -92,16 +99,23 @@ final class Disturbances implements AutoCloseable {
       Uninterruptibles.sleepUninterruptibly(
           Duration.ofMillis(ThreadLocalRandom.current().nextInt(LONGEST_DELAY_MILLIS)));
     }
-    Lock lock =
-        call.body().contains("\"finalizers\":[]")
-            ? releasesIn(call.namespace())
-            : new ReentrantLock();
+    Lock lock = lockFor(call);
     lock.lock();
     try {
       call.relay(call.forward());
     } finally {
       lock.unlock();
     }
+  }
+
+  private Lock lockFor(ProxiedCall call) {
+    if (call.resource().equals(Resource.RECORDS.plural())
+        && (call.method().equals("DELETE") || call.body().contains("\"phase\":\"Finished\""))) {
+      return endingsIn(call.namespace());
+    }
+    return call.body().contains("\"finalizers\":[]")
+        ? releasesIn(call.namespace())
+        : new ReentrantLock();
   }
 
   @Override

@@ -17,6 +17,7 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -165,7 +166,7 @@ final class Sequence {
               oracle.forbids(next).isPresent()
                   && !box.list(Resource.STATEFUL_SETS).stream().allMatch(Sequence::isAtRest);
           Optional<String> refusal = run.refusalByPlan(box, next.manifest());
-          Command.Result result = attempt(what, command, next);
+          Command.Result result = attemptDeploy(what, command, next);
           String words = refusal.orElse("") + (result.status() == 0 ? "" : lastLine(result));
           if (!racing
               && !PASSING.matcher(words).find()
@@ -212,6 +213,18 @@ final class Sequence {
       awaitRevision();
     }
     return result.status() == 0;
+  }
+
+  /** A recreation that ends between Helm 3's read and its patch is a race that the manual names. */
+  private Command.Result attemptDeploy(String what, Command command, Spec next) {
+    Lock endings =
+        tool.isHelm3() ? run.disturbances().endingsIn(box.namespace()) : new ReentrantLock();
+    endings.lock();
+    try {
+      return attempt(what, command, next);
+    } finally {
+      endings.unlock();
+    }
   }
 
   private Command.Result attempt(String what, Command command, Spec next) {

@@ -27,6 +27,10 @@ final class Tool {
     Repo.write(chart.resolve("templates/statefulset.yaml"), "{{ toYaml .Values }}");
   }
 
+  boolean isHelm3() {
+    return name.equals("helm3");
+  }
+
   boolean isHelm() {
     return name.startsWith("helm");
   }

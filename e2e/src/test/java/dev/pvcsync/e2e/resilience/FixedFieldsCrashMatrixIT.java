@@ -101,7 +101,9 @@ class FixedFieldsCrashMatrixIT extends CrashBase {
             assertThat(box.list(Resource.PODS))
                 .hasSize(2)
                 .allMatch(pod -> RawObjects.isOwnedBy(pod, box.uid("db"))));
-    assertThat(INVARIANTS.deletedPods(box.namespace())).isEmpty();
+    eventually(
+        () -> assertThat(INVARIANTS.deletedPods(box.namespace())).containsExactly("db-1", "db-0"));
+    assertThat(box.uids(Resource.CLAIMS)).hasSize(4);
     try (ControllerProcess next =
         ControllerProcess.start(CLUSTER.controllerKubeconfig(), "--relabel-pods")) {
       FixedFieldsBase.assertLive(box, upgraded());
