@@ -45,10 +45,12 @@ record RecreationAdmission(ApiServer api, Inventory inventory) {
     // those.
     boolean meetsHold = before.isHeld() && !after.isCleanHoldOf(before) && patch.canBeRepeated();
     boolean waits = decision instanceof EditDecision.Wait || meetsHold;
+    // What must not be repeated is not kept waiting: the API server repeats even a denied update,
+    // if the object has changed.
     if (!waits
         || Json.isTrue(request, "dryRun")
-        || !awaitEnd(before.meta(), patience)
-        || !patch.canBeRepeated()) {
+        || !patch.canBeRepeated()
+        || !awaitEnd(before.meta(), patience)) {
       return Optional.empty();
     }
     JsonObject annotations = Json.object(after.json(), "metadata", "annotations").deepCopy();

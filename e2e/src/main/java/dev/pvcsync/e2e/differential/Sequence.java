@@ -179,12 +179,24 @@ final class Sequence {
           }
           return result;
         };
-    if (settle(
-        planned.apply(rollback.orElseGet(() -> tool.deploy(next))),
-        () -> planned.apply(tool.deploy(next)),
-        next)) {
+    Command.Result first = planned.apply(rollback.orElseGet(() -> tool.deploy(next)));
+    if (first.status() != 0 && rollback.isPresent() && tool.isHelm3()) {
+      remindHelm3();
+    }
+    if (settle(first, () -> planned.apply(tool.deploy(next)), next)) {
       deployed.put(tool.isHelm() ? tool.revision() : deployed.lastKey() + 1, next);
     }
+  }
+
+  /**
+   * After any failed rollback, Helm 3 takes its target for deployed, and no longer removes what
+   * that lacks.
+   */
+  private void remindHelm3() {
+    compareAtRest();
+    Waiting.until(
+        "Helm to deploy what is there",
+        () -> attempt("upgrade", tool.deploy(oracle.spec()), oracle.spec()).status() == 0);
   }
 
   private void issue(String what, Command command, Spec next) {

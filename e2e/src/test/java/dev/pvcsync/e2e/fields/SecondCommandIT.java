@@ -10,6 +10,7 @@ import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.faults.Admission;
 import dev.pvcsync.e2e.faults.FaultProxy;
 import dev.pvcsync.e2e.faults.Steps;
+import dev.pvcsync.e2e.fixtures.Release;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.Waiting;
@@ -67,6 +68,34 @@ class SecondCommandIT extends FixedFieldsBase {
 
     back.run();
     assertLive(original());
+  }
+
+  /** After a denial, the API server tries again by itself if the object has changed meanwhile. */
+  @Test
+  void aHelm3UpgradeThatWasWorkedOutFromTheOldObjectNeverReachesTheNewOne() {
+    Release release = new Release(CLUSTER, box, "helm3");
+    release.install(original());
+    Command upgrade = release.upgrade(original().claimAnnotation("a", "b"));
+    try (FaultProxy.Rule waiting = proxy.pauseBefore(steps::statusReset);
+        Admission onArrival =
+            new Admission(
+                CLUSTER,
+                box,
+                Resource.STATEFUL_SETS,
+                request -> {
+                  if (Json.string(request, "options", "fieldManager").contains("helm")) {
+                    waiting.close();
+                  }
+                  return Admission.allow();
+                })) {
+      jsonPatch("/spec/serviceName", "db-headless").run();
+      waiting.awaitHit();
+      assertThat(upgrade.attempt().err()).contains("Retry");
+    }
+    assertLive(Edit.SERVICE_NAME.of(original()));
+
+    upgrade.run();
+    assertLive(original().claimAnnotation("a", "b"));
   }
 
   @Test
