@@ -6,6 +6,7 @@ import com.google.gson.JsonObject;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.Waiting;
+import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import java.util.ArrayList;
@@ -165,7 +166,7 @@ final class Sequence {
           boolean racing =
               oracle.forbids(next).isPresent()
                   && !box.list(Resource.STATEFUL_SETS).stream().allMatch(Sequence::isAtRest);
-          Optional<String> refusal = run.refusalByPlan(box, next.manifest());
+          Optional<String> refusal = refusalByPlan(next, began);
           Command.Result result = attemptDeploy(what, command, next);
           String words = refusal.orElse("") + (result.status() == 0 ? "" : lastLine(result));
           if (!racing
@@ -197,6 +198,18 @@ final class Sequence {
     Waiting.until(
         "Helm to deploy what is there",
         () -> attempt("upgrade", tool.deploy(oracle.spec()), oracle.spec()).status() == 0);
+  }
+
+  /** While pvc-sync is down, {@code plan} may be unable to check, and then fails. */
+  private Optional<String> refusalByPlan(Spec next, int began) {
+    try {
+      return run.refusalByPlan(box, next.manifest());
+    } catch (ApiFailure e) {
+      if (!e.isFailedWebhookCall() || !run.disturbances().wasDownSince(began)) {
+        throw e;
+      }
+      return Optional.of(e.toString());
+    }
   }
 
   private void issue(String what, Command command, Spec next) {
