@@ -93,8 +93,9 @@ final class Disturbances implements AutoCloseable {
   private void delay(ProxiedCall call) throws IOException {
     CountDownLatch rest = rests.get(call.namespace());
     if (rest != null && call.resource().equals("statefulsets/status")) {
-      Uninterruptibles.awaitUninterruptibly(
-          rest, Duration.ofMillis(ThreadLocalRandom.current().nextInt(LATEST_START_MILLIS)));
+      boolean unused =
+          Uninterruptibles.awaitUninterruptibly(
+              rest, Duration.ofMillis(ThreadLocalRandom.current().nextInt(LATEST_START_MILLIS)));
     } else if (ThreadLocalRandom.current().nextInt(3) == 0) {
       Uninterruptibles.sleepUninterruptibly(
           Duration.ofMillis(ThreadLocalRandom.current().nextInt(LONGEST_DELAY_MILLIS)));
