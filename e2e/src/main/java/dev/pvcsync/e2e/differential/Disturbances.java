@@ -11,9 +11,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -30,7 +31,7 @@ final class Disturbances implements AutoCloseable {
   private final Map<String, Lock> releases = new ConcurrentHashMap<>();
 
   private final Map<String, Lock> endings = new ConcurrentHashMap<>();
-  private final Map<String, CountDownLatch> rests = new ConcurrentHashMap<>();
+  private final Map<String, CompletableFuture<Boolean>> rests = new ConcurrentHashMap<>();
 
   /** Odd while pvc-sync is down. */
   private final AtomicInteger epoch = new AtomicInteger();
@@ -59,11 +60,11 @@ final class Disturbances implements AutoCloseable {
 
   /** Recreations in a namespace start late from now on. */
   void delayStartsIn(String namespace) {
-    rests.putIfAbsent(namespace, new CountDownLatch(1));
+    rests.putIfAbsent(namespace, new CompletableFuture<>());
   }
 
   void stopDelayingStartsIn(String namespace) {
-    Optional.ofNullable(rests.remove(namespace)).ifPresent(CountDownLatch::countDown);
+    Optional.ofNullable(rests.remove(namespace)).ifPresent(rest -> rest.complete(true));
   }
 
   /** Something to give {@link #wasDownSince}. */
@@ -91,11 +92,10 @@ final class Disturbances implements AutoCloseable {
   }
 
   private void delay(ProxiedCall call) throws IOException {
-    CountDownLatch rest = rests.get(call.namespace());
+    CompletableFuture<Boolean> rest = rests.get(call.namespace());
     if (rest != null && call.resource().equals("statefulsets/status")) {
-      boolean unused =
-          Uninterruptibles.awaitUninterruptibly(
-              rest, Duration.ofMillis(ThreadLocalRandom.current().nextInt(LATEST_START_MILLIS)));
+      int millis = ThreadLocalRandom.current().nextInt(LATEST_START_MILLIS);
+      rest.copy().completeOnTimeout(false, millis, TimeUnit.MILLISECONDS).join();
     } else if (ThreadLocalRandom.current().nextInt(3) == 0) {
       Uninterruptibles.sleepUninterruptibly(
           Duration.ofMillis(ThreadLocalRandom.current().nextInt(LONGEST_DELAY_MILLIS)));
