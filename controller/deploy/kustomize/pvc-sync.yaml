@@ -520,6 +520,28 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: In, values: ["true"]}
+  - name: retry-when-pvc-sync-is-running.managers.pvcsync.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    clientConfig:
+      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
+    failurePolicy: Fail
+    timeoutSeconds: 5
+    rules:
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+    matchConditions:
+      - name: not-pvc-sync
+        expression: >-
+          request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
+          request.?options.?fieldManager.orValue('') != 'pvc-sync'
+      - name: applies-to-fields-of-pvc-sync
+        expression: >-
+          oldObject.metadata.?managedFields.orValue([]).exists(entry, entry.manager == 'pvc-sync' &&
+          entry.?fieldsV1[?'f:spec'][?'f:selector'].hasValue()) &&
+          object.metadata.?managedFields.orValue([]).exists(entry, entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue('')) && !(has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations)
+    namespaceSelector:
+      matchExpressions:
+        - {key: pvcsync.dev/enabled, operator: In, values: ["true", by-statefulset]}
   - name: pods.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None

@@ -148,6 +148,20 @@ webhooks:
     {{- end }}
   {{- end }}
   {{- end }}
+  {{- /* Until the fields of a new StatefulSet are back with their managers, an apply would remove none. */}}
+  - name: retry-when-pvc-sync-is-running.managers.pvcsync.dev
+    {{- include "pvc-sync.updates" (list . "Fail") | nindent 4 }}
+      - name: applies-to-fields-of-pvc-sync
+        expression: >-
+          oldObject.metadata.?managedFields.orValue([]).exists(entry, entry.manager == 'pvc-sync' &&
+          entry.?fieldsV1[?'f:spec'][?'f:selector'].hasValue()) &&
+          {{ include "pvc-sync.byApplier" . }} && !{{ include "pvc-sync.hasRequest" "object" }}
+    namespaceSelector:
+      matchExpressions:
+        - {key: pvcsync.dev/enabled, operator: In, values: ["true", by-statefulset]}
+        {{- with include "pvc-sync.watched" . }}
+        {{ . }}
+        {{- end }}
   {{- /* Skipped on failure, so that a dead pvc-sync keeps no pod away. */}}
   - name: pods.pvcsync.dev
     {{- include "pvc-sync.call" . | nindent 4 }}

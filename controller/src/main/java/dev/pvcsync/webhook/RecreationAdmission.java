@@ -38,7 +38,8 @@ record RecreationAdmission(ApiServer api, Inventory inventory) {
     LiveStatefulSet before = new LiveStatefulSet(Json.object(request, "oldObject"));
     LiveStatefulSet after = new LiveStatefulSet(Json.object(request, "object"));
     StalePatch patch = new StalePatch(inventory, before, after, kind);
-    if (patch.mayBeOfThePredecessor()) {
+    if (patch.mayBeOfThePredecessor()
+        || (kind == UpdateKind.MANIFEST && awaitsItsManagers(before))) {
       return Optional.of(AdmissionResponses.deny(EditAdmission.beingRecreated(before.view())));
     }
     // The garbage collector's own updates change neither hold nor spec, and the hold waits for
@@ -89,6 +90,16 @@ record RecreationAdmission(ApiServer api, Inventory inventory) {
         ? AdmissionResponses.allow()
         : AdmissionResponses.deny(
             EditAdmission.beingRecreated(absent.get().savedView().orElseThrow()));
+  }
+
+  /** An apply removes only what nobody else owns, so it would keep a field that it leaves out. */
+  private boolean awaitsItsManagers(LiveStatefulSet live) {
+    return inventory.recordOf(live.view()).filter(RecordView::inFlight).isPresent()
+        && RawObjects.managers(live.json()).stream()
+            .anyMatch(
+                entry ->
+                    RawObjects.isOurs(entry)
+                        && Json.object(entry, "fieldsV1", "f:spec").has("f:selector"));
   }
 
   /** Where admission refuses what pvc-sync would create, a corrected manifest is the way out. */

@@ -3,6 +3,7 @@ package dev.pvcsync.e2e.webhook;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.gson.JsonNull;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.e2e.fixtures.Release;
 import dev.pvcsync.e2e.fixtures.Workload;
@@ -69,6 +70,19 @@ class WhileDownIT extends SizeBase {
     box.kubectl("annotate", "statefulset/db", Names.REQUESTED_TEMPLATES + "=" + REQUEST).run();
 
     assertThat(deploy.apply(sized("1Gi").replicas(3)).attempt().err()).contains("retry");
+  }
+
+  @Test
+  void anApplyCannotPassFieldsThatAreNotBackWithTheirManagers() {
+    box.kubectl("create", "--field-manager=" + Names.FIELD_MANAGER, "-f", "-")
+        .input(sized("1Gi"))
+        .run();
+    Workload ordered = sized("1Gi").set(JsonNull.INSTANCE, "spec", "podManagementPolicy").pruned();
+
+    assertThat(apply(ordered).with("--server-side", "--force-conflicts").attempt().err())
+        .contains("retry");
+    box.scale("db", 3);
+    box.awaitReady("db");
   }
 
   @Test
