@@ -1,7 +1,5 @@
 package dev.pvcsync.e2e.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
 import com.google.gson.JsonObject;
@@ -15,15 +13,11 @@ import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.auth.Connection;
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** A throwaway cluster with stand-ins for nodes and storage. */
 public final class Cluster implements AutoCloseable {
@@ -35,6 +29,7 @@ public final class Cluster implements AutoCloseable {
   private final Path kubeconfig;
   private final ApiServer api;
   private final StandIns standIns;
+  private final AuditLog audit;
   private final Supplier<Path> controllerKubeconfig =
       Suppliers.memoize(() -> kubeconfigOf(RELEASE, RELEASE));
 
@@ -54,6 +49,7 @@ public final class Cluster implements AutoCloseable {
                     : Files.createTempDirectory("pvc-sync-"));
     Daemon.onExitOfThisJvm("sleep 1; rm -rf \"$0\"", folder);
     controlPlane = withNode ? new LocalControlPlane(folder, true) : ControlPlane.start(folder);
+    audit = new AuditLog(controlPlane);
     kubeconfig = Repo.write(folder.resolve("admin.kubeconfig"), controlPlane.kubeconfig());
     api = connect(kubeconfig).withWriteOption("fieldManager", "tests");
     standIns = new StandIns(api, !withNode && controlPlane instanceof LocalControlPlane, withNode);
@@ -193,19 +189,8 @@ public final class Cluster implements AutoCloseable {
     return Repo.io(() -> Files.createTempDirectory(folder, "files-"));
   }
 
-  /** The audit entries of ServiceAccounts, such as the controller's, that mention a text. */
-  public Stream<AuditEntry> audit(String mention) {
-    List<String> lines =
-        Repo.io(
-            () -> {
-              try (var log =
-                  new BufferedReader(new InputStreamReader(controlPlane.auditLog(), UTF_8))) {
-                return log.lines()
-                    .filter(line -> line.contains(mention) && line.endsWith("}}"))
-                    .toList();
-              }
-            });
-    return lines.stream().map(line -> new AuditEntry(Json.parse(line)));
+  public AuditLog audit() {
+    return audit;
   }
 
   public static boolean isAtLeast(int minorVersion) {

@@ -295,7 +295,7 @@ public final class Sandbox {
 
   /** The controller's requests in this namespace, from the audit log. */
   public List<AuditEntry> requests() {
-    return cluster.audit("/namespaces/" + namespace + "/").toList();
+    return cluster.audit().in(namespace).toList();
   }
 
   /** Those of {@link #requests} that changed, or tried to change, more than a report. */

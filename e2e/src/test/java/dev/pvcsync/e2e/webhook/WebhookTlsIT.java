@@ -199,8 +199,9 @@ class WebhookTlsIT extends ClusterBase {
 
   private static Stream<AuditEntry> probes() {
     return CLUSTER
-        .audit("/namespaces/" + Cluster.RELEASE + "/events")
-        .filter(entry -> !entry.isWrite());
+        .audit()
+        .in(Cluster.RELEASE)
+        .filter(entry -> entry.resource().equals("events") && !entry.isWrite());
   }
 
   private static long probesAnswered() {
