@@ -29,7 +29,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.IntConsumer;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -173,19 +172,15 @@ public final class Bench {
 
   /** Waits until the control plane and the controller together use next to no processor time. */
   void awaitIdle() {
-    Supplier<Duration> used =
-        () ->
-            ProcessHandle.current()
-                .children()
-                .flatMap(child -> child.info().totalCpuDuration().stream())
-                .reduce(Duration.ZERO, Duration::plus);
+
     Duration window = Duration.ofMillis(300);
     Waiting.until(
         "the cluster to be idle",
         () -> {
-          Duration before = used.get();
+          ProcessorTime before = ProcessorTime.soFar();
           Uninterruptibles.sleepUninterruptibly(window);
-          return used.get().minus(before).toMillis() < window.toMillis() * IDLE_CORES;
+          return ProcessorTime.soFar().since(before).total().toMillis()
+              < window.toMillis() * IDLE_CORES;
         });
   }
 
@@ -201,7 +196,8 @@ public final class Bench {
   /** The controller's requests, lease renewals aside. */
   Stream<AuditEntry> requestsSince(Instant start) {
     return cluster
-        .audit("")
+        .audit()
+        .all()
         .filter(entry -> entry.received().isAfter(start) && !entry.resource().equals("leases"));
   }
 }

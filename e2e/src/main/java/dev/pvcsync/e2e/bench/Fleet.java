@@ -62,6 +62,7 @@ record Fleet(Bench bench, List<Sandbox> boxes, boolean otherClaims) {
     Sandbox elsewhere = new Sandbox(bench.cluster, Sandbox.uniqueName());
     elsewhere.deploy(new Workload("db").replicas(3));
     bench.awaitIdle();
+    ProcessorTime before = ProcessorTime.soFar();
     Stopwatch watch = Stopwatch.createStarted();
     bench.inParallel(
         claims.size(),
@@ -69,9 +70,12 @@ record Fleet(Bench bench, List<Sandbox> boxes, boolean otherClaims) {
             api.patch(
                 Resource.CLAIMS, claims.get(i), Sandbox.yaml("metadata: {labels: {bare: x}}")));
     Duration bare = watch.elapsed();
+    bench.awaitIdle();
+    String bareUse = ProcessorTime.soFar().since(before).forEachOf(claims.size());
     try (ControllerProcess controller =
         ControllerProcess.start(bench.cluster.controllerKubeconfig())) {
       bench.awaitIdle();
+      before = ProcessorTime.soFar();
       Instant start = Instant.now();
       watch.reset().start();
       JsonObject resource = Resource.CLUSTER_PVC_SYNCS.manifest(Json.of("name", NAME));
@@ -84,6 +88,9 @@ record Fleet(Bench bench, List<Sandbox> boxes, boolean otherClaims) {
               .formatted(claims.size(), otherClaims ? "other claims" : "claims", boxes.size()),
           time.toMillis() + "; " + bare.toMillis());
       bench.results.ratio("controller / bare", time, bare);
+      bench.results.figure(
+          "  processor time for each claim; bare",
+          ProcessorTime.soFar().since(before).forEachOf(claims.size()) + "; " + bareUse);
       bench.results.figure(
           "  events; bytes of status",
           bench.requestsSince(start).filter(entry -> entry.resource().equals("events")).count()

@@ -7,12 +7,15 @@ import com.google.common.base.Splitter;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.pvcsync.e2e.Script;
+import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.cluster.WebhookRoute;
+import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.process.Jvm;
 import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 
 /** What the controller costs when it has nothing to do: start-up and memory. */
 final class Footprint {
@@ -60,8 +63,15 @@ final class Footprint {
       route.awaitAnswering();
       Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(15));
       results.memory("RSS at rest, empty cluster, as the chart runs it", controller, "VmRSS");
-      WebhookCost cost = new WebhookCost(bench, route);
-      cost.updates();
+      WebhookCost cost = new WebhookCost(bench, route, 500);
+      Sandbox box = new Sandbox(bench.cluster, Sandbox.uniqueName());
+      cost.updates(box);
+      cost.pods();
+      box.deploy(new Workload("db").replicas(3));
+      Bench.ask(box, "db", true, List.of("data"), "one");
+      box.awaitSynced("db");
+      cost.claimOf(box, "data", "db");
+      new Commands(bench, box, "db").run();
       cost.claims();
     }
   }

@@ -61,7 +61,7 @@ final class Scale {
     if (boxes.size() > 1) {
       new Fleet(bench, boxes, false).run();
     }
-    memory();
+    besideThemAll();
   }
 
   private void report(int count, Duration time, Duration floor) {
@@ -78,6 +78,7 @@ final class Scale {
     List<JsonObject> live =
         IntStream.range(0, count).mapToObj(i -> box(i).statefulSet(name(i))).toList();
     JsonObject patch = Json.of("metadata", Json.of("annotations", Map.of("floor", value)));
+    ProcessorTime before = ProcessorTime.soFar();
     Stopwatch watch = Stopwatch.createStarted();
     bench.inParallel(
         count,
@@ -103,14 +104,22 @@ final class Scale {
         });
     Duration time = watch.elapsed();
     bench.awaitIdle();
+    results.figure(
+        "The floor for %d (%s): processor time for each".formatted(count, value),
+        ProcessorTime.soFar().since(before).forEachOf(count));
     return time;
   }
 
-  private void memory() {
-    try (WebhookRoute route = new WebhookRoute(bench.cluster);
+  /** What the controller and the commands cost in a cluster of that size. */
+  private void besideThemAll() {
+    WebhookRoute route = new WebhookRoute(bench.cluster);
+    Stopwatch starting = Stopwatch.createStarted();
+    try (route;
         ControllerProcess controller =
             ControllerProcess.start(
                 bench.cluster.controllerKubeconfig(), route.flag(), "--log-format=json")) {
+      results.figure(
+          "Start to ready, 1000 StatefulSets and 10000 claims", starting.elapsed().toMillis());
       route.awaitAnswering();
       bench.awaitIdle();
       results.memory("RSS at rest, 1000 StatefulSets and 10000 claims", controller, "VmRSS");
@@ -131,6 +140,10 @@ final class Scale {
           });
       bench.awaitIdle();
       results.memory("  peak RSS through a relist", controller, "VmHWM");
+      new Commands(bench, box(0), name(0)).run();
+      WebhookCost cost = new WebhookCost(bench, route, 40);
+      cost.claimOf(box(0), TEMPLATES.get(0), name(0));
+      cost.updates(box(0));
     }
   }
 
@@ -162,6 +175,8 @@ final class Scale {
         IntStream.range(0, count)
             .mapToObj(i -> bench.recreationOf(Meta.of(box(i).statefulSet(name(i)))))
             .toList();
+    ProcessorTime before = ProcessorTime.soFar();
+    Instant begun = Instant.now();
     long start = System.nanoTime();
     bench.inParallel(count, i -> Bench.ask(box(i), name(i), i >= existing, TEMPLATES, value));
     long end =
@@ -171,6 +186,11 @@ final class Scale {
             .orElseThrow();
     IntStream.range(0, count).forEach(i -> box(i).awaitSynced(name(i)));
     bench.awaitIdle();
+    results.figure(
+        "Changing %d (%s): processor time for each".formatted(count, value),
+        ProcessorTime.soFar().since(before).forEachOf(count));
+    results.figure("  requests for each", bench.requestsSince(begun).count() / count);
+
     return Duration.ofNanos(end - start);
   }
 

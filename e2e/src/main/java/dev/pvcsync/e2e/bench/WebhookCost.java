@@ -7,24 +7,25 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.change.Template;
+import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.cluster.WebhookRoute;
 import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 
 /** What the webhook adds to other people's requests. */
-record WebhookCost(Bench bench, WebhookRoute route) {
-  private static final int UPDATES = 500;
-  private static final int CLAIMS = 300;
+record WebhookCost(Bench bench, WebhookRoute route, int rounds) {
 
-  void updates() {
-    Sandbox box = new Sandbox(bench.cluster, Sandbox.uniqueName());
+  void updates(Sandbox box) {
     box.deploy(new Workload("plain"));
     Stream.of("opted", "edited")
         .forEach(name -> box.deploy(new Workload(name).label(Names.ENABLED, "true")));
@@ -32,7 +33,6 @@ record WebhookCost(Bench bench, WebhookRoute route) {
     box.breakPod("edited", "edited-0");
     List<Samples> times =
         inTurns(
-            UPDATES,
             List.of(
                 i -> box.patch(Resource.STATEFUL_SETS, "plain", unrelatedEdit(i)),
                 i -> box.patch(Resource.STATEFUL_SETS, "opted", unrelatedEdit(i)),
@@ -43,6 +43,42 @@ record WebhookCost(Bench bench, WebhookRoute route) {
         times.stream().map(Samples::toString).collect(joining("; ")));
     bench.results.ratio("opted in / not", times.get(1), times.get(0));
     bench.results.ratio("deferred / not opted in", times.get(2), times.get(0));
+  }
+
+  /**
+   * Dry runs, as the StatefulSet controller. The webhook is called only in a namespace that has
+   * opted in.
+   */
+  void pods() {
+    ApiServer controller =
+        Cluster.connect(bench.cluster.kubeconfigOf("kube-system", "statefulset-controller"))
+            .dryRun();
+    List<Sandbox> boxes =
+        Stream.generate(() -> new Sandbox(bench.cluster, Sandbox.uniqueName())).limit(2).toList();
+    bench
+        .cluster
+        .kubectl("label", "namespace", boxes.get(1).namespace(), Names.ENABLED + "=true")
+        .run();
+    List<IntConsumer> creates = new ArrayList<>();
+    for (Sandbox box : boxes) {
+      box.deploy(new Workload("db").replicas(1));
+      JsonObject pod = box.get(Resource.PODS, "db-0");
+      Json.object(pod, "metadata").keySet().retainAll(Set.of("labels", "ownerReferences"));
+      Json.object(pod, "metadata").addProperty("name", "db-1");
+      creates.add(i -> controller.create(Resource.PODS, box.namespace(), pod));
+    }
+    List<Samples> times = inTurns(creates);
+    bench.results.figure(
+        "Creating a replica's pod: without the webhook; with", times.get(0) + "; " + times.get(1));
+  }
+
+  /** Dry runs of a claim whose StatefulSet has a PVCSync. */
+  void claimOf(Sandbox box, String template, String statefulSet) {
+    ApiServer api = bench.cluster.api().dryRun();
+    JsonObject claim = Workload.template("%s-%s-9999".formatted(template, statefulSet));
+    bench.results.figure(
+        "Creating a claim that a PVCSync concerns",
+        inTurns(List.of(i -> api.create(Resource.CLAIMS, box.namespace(), claim))).get(0));
   }
 
   /** The claims are named like a StatefulSet's, or the webhook would not be called for them. */
@@ -63,7 +99,6 @@ record WebhookCost(Bench bench, WebhookRoute route) {
         .patch(Resource.WEBHOOKS, WebhookRoute.CONFIGURATION, Json.of("webhooks", webhooks));
     List<Samples> times =
         inTurns(
-            CLAIMS,
             Stream.of(without, with)
                 .<IntConsumer>map(
                     box ->
@@ -76,8 +111,8 @@ record WebhookCost(Bench bench, WebhookRoute route) {
     Stream.of(without, with).forEach(Sandbox::awaitNamespaceGone);
   }
 
-  /** Times each request so often, after as many rounds to warm up. */
-  private static List<Samples> inTurns(int rounds, List<IntConsumer> requests) {
+  /** Times each request in each round, after as many rounds to warm up. */
+  private List<Samples> inTurns(List<IntConsumer> requests) {
     List<Samples> times = requests.stream().map(unused -> new Samples()).toList();
     for (int i = 0; i < 2 * rounds; i++) {
       for (int kind = 0; kind < requests.size(); kind++) {
