@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -81,6 +82,7 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
                   after,
                   review.inventory().consentOn(recreation.view),
                   Set.of()),
+              ReplicaMounts.of(recreation.stored.json()),
               recreation.imminent);
     }
   }
@@ -135,7 +137,7 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
     if (isRollback(edit, Sets.difference(before.templateNames(), edit.after.templateNames()))) {
       return new RequestNotes(wanted, true, "", "");
     }
-    boolean consented = judge(edit, true);
+    boolean consented = judge(edit, before, true);
     return earlier.equals(wanted) && !consented
         ? RequestNotes.NONE
         : new RequestNotes(
@@ -148,32 +150,24 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
    */
   private boolean isRollback(Subject edit, Set<String> removed) {
     StatefulSetView view = edit.stored.view();
-    List<Boolean> inUse = new ArrayList<>();
-    if (!removed.isEmpty()
+    return !removed.isEmpty()
         && !view.ordinals().isEmpty()
-        && edit.after.digest().equals(view.labels().get(Names.EARLIER_MOUNTS))) {
-      attempt(view, () -> inUse.add(new ReplicaPods(api, edit.stored).isAnyReadyOn(removed)));
-    }
-    return inUse.contains(false);
+        && edit.after.digest().equals(view.labels().get(Names.EARLIER_MOUNTS))
+        && !read(view, () -> new ReplicaPods(api, edit.stored).isAnyReadyOn(removed)).orElse(true);
   }
 
   /** Throws a {@link Refusal}, or returns whether it took a consent. */
-  private boolean judge(Subject edit, boolean withOlderPods) {
+  private boolean judge(Subject edit, ReplicaMounts before, boolean withOlderPods) {
     StatefulSetView view = edit.stored.view();
-    ReplicaMounts before = ReplicaMounts.of(edit.stored.json());
     // No consent would help with this.
     Refusal.throwIf(RemovedTemplateCheck.stillMounted(edit.after, before.templateNames()));
     Map<String, ReplicaMounts> present = new LinkedHashMap<>(Map.of("", before));
     if (withOlderPods) {
-      attempt(
-          view,
-          () ->
-              new ReplicaPods(api, edit.stored)
-                  .olderMounts()
-                  .forEach(
-                      (pod, mounts) ->
-                          present.put(
-                              "in pod %s, which has yet to be replaced, ".formatted(pod), mounts)));
+      read(view, new ReplicaPods(api, edit.stored)::olderMounts)
+          .orElse(Map.of())
+          .forEach(
+              (pod, mounts) ->
+                  present.put("in pod %s, which has yet to be replaced, ".formatted(pod), mounts));
     }
     Map<LeftMount, String> left = new LinkedHashMap<>();
     present.forEach(
@@ -185,16 +179,11 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
                     edit.after,
                     edit.updated.ordinals(edit.updated.replicas()))
                 .forEach(mount -> left.putIfAbsent(mount, where)));
-    List<PrunedClaims> pruned = new ArrayList<>();
-    attempt(
-        view,
-        () ->
-            PrunedClaims.among(
-                    api,
-                    edit.stored,
-                    Sets.difference(claimsOf(before.ofData().stream()), edit.after.claims()),
-                    claimsOf(left.keySet().stream().map(LeftMount::mount)))
-                .ifPresent(pruned::add));
+    Set<String> dropped = Sets.difference(claimsOf(before.ofData().stream()), edit.after.claims());
+    Set<String> leftClaims = claimsOf(left.keySet().stream().map(LeftMount::mount));
+    Optional<PrunedClaims> pruned =
+        read(view, () -> PrunedClaims.among(api, edit.stored, dropped, leftClaims))
+            .flatMap(found -> found);
 
     LeaveDataConsent needed =
         LeaveDataConsent.of(view.meta(), before, edit.after, List.copyOf(left.keySet()));
@@ -216,10 +205,8 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
           "It would take replicas of StatefulSet %s off their data: %s."
               .formatted(view.name(), describe(left)));
     }
-    for (PrunedClaims claims : pruned) {
-      causes.add(claims.cause());
-      commands.add(claims.command());
-    }
+    pruned.map(PrunedClaims::cause).ifPresent(causes::add);
+    pruned.map(PrunedClaims::command).ifPresent(commands::add);
     if (lacksConsent) {
       Set<Effect> others = Sets.difference(edit.effects, Set.of(Effect.REMOVE_TEMPLATE));
       causes.addAll(faults);
@@ -252,8 +239,8 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
         .collect(toSet());
   }
 
-  private void attempt(StatefulSetView statefulSet, Runnable reads) {
-    Refusal.attempt(
+  private <T> Optional<T> read(StatefulSetView statefulSet, Supplier<T> reads) {
+    return Refusal.read(
         rights,
         "read which volumes the pods of StatefulSet %s have".formatted(statefulSet.name()),
         reads);

@@ -5,6 +5,7 @@ import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.work.Obstacle;
 import dev.pvcsync.work.Remedy;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Thrown by a check that finds a reason not to go ahead. */
 public final class Refusal extends RuntimeException {
@@ -36,8 +37,19 @@ public final class Refusal extends RuntimeException {
 
   /** Makes a request that the change cannot do without, and throws if the cluster refuses it. */
   public static void attempt(OptionalRights rights, String action, Runnable request) {
+    read(
+        rights,
+        action,
+        () -> {
+          request.run();
+          return true;
+        });
+  }
+
+  /** The same, with the request's result. There is none if a missing right is excused. */
+  public static <T> Optional<T> read(OptionalRights rights, String action, Supplier<T> request) {
     try {
-      request.run();
+      return Optional.of(request.get());
     } catch (ApiFailure e) {
       if (!e.isRefusal()) {
         throw e;
@@ -45,6 +57,7 @@ public final class Refusal extends RuntimeException {
       if (!rights.excuses(action, e)) {
         throw new Refusal(Obstacle.refused(action, e));
       }
+      return Optional.empty();
     }
   }
 
