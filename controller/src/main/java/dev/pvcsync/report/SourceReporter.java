@@ -1,6 +1,5 @@
 package dev.pvcsync.report;
 
-import com.google.common.base.Stopwatch;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.Reasons;
@@ -21,6 +20,7 @@ import dev.pvcsync.work.Requeue;
 import dev.pvcsync.work.Share;
 import dev.pvcsync.work.WorkLoop;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,7 +49,7 @@ final class SourceReporter {
   private final StatusWriter statuses;
   private final WorkLoop<SourceId> loop =
       new WorkLoop<>("report", this::report, SourceReporter::sharesOf);
-  private final Map<SourceId, Stopwatch> unsettled = new ConcurrentHashMap<>();
+  private final Map<SourceId, Instant> unsettled = new ConcurrentHashMap<>();
   private final Map<SourceId, PvcSync.LastChange> changes = new ConcurrentHashMap<>();
   private final Set<SourceId> patched = ConcurrentHashMap.newKeySet();
 
@@ -173,10 +173,10 @@ final class SourceReporter {
                 .obstacle()
                 .filter(found -> found.is(Reasons.SYNCING) || found.is(Reasons.NO_STATEFUL_SETS))
                 .isPresent();
+    Instant now = statuses.clock().instant();
     if (underWay
-        && unsettled
-                .computeIfAbsent(id, unused -> Stopwatch.createStarted())
-                .elapsed()
+        && Duration.between(unsettled.computeIfAbsent(id, unused -> now), now)
+                .abs()
                 .compareTo(BRIEFLY)
             < 0) {
       return true;

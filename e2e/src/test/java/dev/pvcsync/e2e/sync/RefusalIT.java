@@ -47,6 +47,7 @@ class RefusalIT extends ClusterBase {
           """)
   void refusesAnInvalidSpec(String overlay, String cause) {
     box.deploy(new Workload("db").replicas(1));
+    awaitCachesCurrent();
 
     box.want("db", overlay);
 
@@ -55,8 +56,6 @@ class RefusalIT extends ClusterBase {
             Json.string(Sandbox.condition(box.get(Resource.PVC_SYNCS, "db"), "Stalled"), "status"))
         .isEqualTo("True");
     assertThat(CONTROLLER.log().lines().filter(line -> line.contains(box.namespace())))
-        // Watches are not ordered, so the PVCSync can be seen before its StatefulSet.
-        .filteredOn(line -> !line.contains(Reasons.NO_STATEFUL_SETS))
         .singleElement()
         .asString()
         .contains(cause);
