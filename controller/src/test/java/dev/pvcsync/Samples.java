@@ -1,6 +1,7 @@
 package dev.pvcsync;
 
 import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
 import org.yaml.snakeyaml.Yaml;
 
@@ -29,6 +30,13 @@ public final class Samples {
             """
                 .formatted(templateMetadata)),
         yaml(more));
+  }
+
+  /** The same StatefulSet, opted in, with a request that the webhook has stored. */
+  public static JsonObject requesting(String request) {
+    JsonObject json = statefulSet("", "metadata: {labels: {pvcsync.dev/enabled: 'true'}}");
+    Json.ensure(json, "metadata", "annotations").addProperty(Names.REQUESTED_TEMPLATES, request);
+    return json;
   }
 
   public static JsonObject claim(String name, String more) {

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Iterables;
 import com.google.gson.JsonObject;
 import dev.pvcsync.Plans;
+import dev.pvcsync.Samples;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.change.SourceId;
@@ -202,15 +203,7 @@ class PlannerTest {
                     + " 1Mi}}}"));
     inventory
         .statefulSets()
-        .put(
-            statefulSet(
-                "",
-                """
-                metadata:
-                  labels: {pvcsync.dev/enabled: 'true'}
-                  annotations: {pvcsync.dev/requested-templates: '{"data":{"storage":"%s"}}'}
-                """
-                    .formatted(size)));
+        .put(Samples.requesting("{\"data\":{\"storage\":\"%s\"}}".formatted(size)));
 
     assertThat(plan("", "{}").patchesBeforeRecreation(passed)).hasSize(grows ? 1 : 0);
   }
@@ -219,16 +212,7 @@ class PlannerTest {
   @CsvSource({"StatefulSet/db, 2Gi", "PVCSync/sync, 3Gi"})
   void whereTwoSourcesAskForGrowthTheShareOfEachIsItsOwnSizeOnItsOwnBehalf(
       String asker, String size) {
-    inventory
-        .statefulSets()
-        .put(
-            statefulSet(
-                "",
-                """
-                metadata:
-                  labels: {pvcsync.dev/enabled: 'true'}
-                  annotations: {pvcsync.dev/requested-templates: '{"data":{"storage":"2Gi"}}'}
-                """));
+    inventory.statefulSets().put(Samples.requesting("{\"data\":{\"storage\":\"2Gi\"}}"));
     List<ClaimPatch> whole = plan("storage: 3Gi", "{}").claims().patches();
 
     List<ClaimPatch> share = ClaimPatch.onlyFor(Set.of(asker), whole);
@@ -258,14 +242,7 @@ class PlannerTest {
 
   @Test
   void aPvcSyncsKeysDoNotWaitForTheRecreationThatAManifestAsksFor() {
-    inventory
-        .statefulSets()
-        .put(
-            statefulSet(
-                "",
-                "metadata: {labels: {pvcsync.dev/enabled: 'true'}, annotations:"
-                    + " {pvcsync.dev/requested-templates:"
-                    + " '{\"data\":{\"labels\":{\"c\":\"d\"}}}'}}"));
+    inventory.statefulSets().put(Samples.requesting("{\"data\":{\"labels\":{\"c\":\"d\"}}}"));
 
     Plan plan = plan("labels: {own: x}", "{}");
 

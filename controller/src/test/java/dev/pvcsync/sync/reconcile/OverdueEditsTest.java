@@ -1,10 +1,10 @@
 package dev.pvcsync.sync.reconcile;
 
-import static dev.pvcsync.Samples.statefulSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.testing.FakeTicker;
 import dev.pvcsync.Plans;
+import dev.pvcsync.Samples;
 import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.report.Result;
 import dev.pvcsync.sync.source.Inventory;
@@ -22,15 +22,9 @@ class OverdueEditsTest {
         inventory
             .statefulSets()
             .put(
-                statefulSet(
-                    "",
-                    """
-                    metadata:
-                      labels: {pvcsync.dev/enabled: 'true'}
-                      annotations:
-                        pvcsync.dev/allow: all
-                        pvcsync.dev/requested-templates: '{".spec": {"serviceName": "other"}}'
-                    """));
+                Samples.merge(
+                    Samples.requesting("{\".spec\": {\"serviceName\": \"other\"}}"),
+                    Samples.yaml("metadata: {annotations: {pvcsync.dev/allow: all}}")));
     Result queued = Result.stopped(Plans.ofDb(inventory), Obstacle.queued("Waiting for a slot."));
 
     assertThat(rollouts.review(view, queued)).isEqualTo(queued.requeued(Requeue.RECHECK));
