@@ -1,7 +1,9 @@
 package dev.pvcsync.change;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
@@ -11,7 +13,6 @@ import dev.pvcsync.objects.PodSelector;
 import dev.pvcsync.objects.Size;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +63,9 @@ public enum Field {
     POD_SELECTOR
   }
 
+  private static final ImmutableListMultimap<Place, Field> BY_PLACE =
+      Multimaps.index(List.of(values()), field -> field.place);
+
   private final Place place;
   private final ImmutableList<String> path;
   private final Form form;
@@ -78,7 +82,7 @@ public enum Field {
   }
 
   public static List<Field> in(Place place) {
-    return Stream.of(values()).filter(field -> field.place == place).toList();
+    return BY_PLACE.get(place);
   }
 
   public Effect effect() {

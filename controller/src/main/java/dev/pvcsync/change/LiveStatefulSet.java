@@ -1,5 +1,6 @@
 package dev.pvcsync.change;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Range;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -9,15 +10,32 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.objects.RawObjects;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One version of a StatefulSet, whole, as the API server returned it. */
-public record LiveStatefulSet(JsonObject json) {
+public final class LiveStatefulSet {
+  private final JsonObject json;
+  private final Supplier<StatefulSetView> view;
+  private final Supplier<SavedStatefulSet> saved;
+
+  /** The JSON must not be changed afterwards. */
+  public LiveStatefulSet(JsonObject json) {
+    this.json = json;
+    this.view = Suppliers.memoize(() -> StatefulSetView.of(json));
+    this.saved = Suppliers.memoize(() -> SavedStatefulSet.of(json));
+  }
+
+  public JsonObject json() {
+    return json;
+  }
+
   public Meta meta() {
     return Meta.of(json);
   }
 
   public StatefulSetView view() {
-    return StatefulSetView.of(json);
+    return view.get();
   }
 
   public long generation() {
@@ -88,6 +106,16 @@ public record LiveStatefulSet(JsonObject json) {
   }
 
   public SavedStatefulSet save() {
-    return SavedStatefulSet.of(json);
+    return saved.get();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LiveStatefulSet that && json.equals(that.json);
+  }
+
+  @Override
+  public int hashCode() {
+    return json.hashCode();
   }
 }

@@ -247,6 +247,12 @@ public record StatefulSetView(
     return templates.keySet().stream().map(template -> ClaimName.indexValue(template, name()));
   }
 
+  /** A recreation would otherwise read it after each wait, while its pods are not replaced. */
+  @Override
+  public boolean keepsObject() {
+    return held();
+  }
+
   @Override
   public List<String> indexValues() {
     return Streams.concat(

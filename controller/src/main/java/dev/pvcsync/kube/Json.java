@@ -36,7 +36,12 @@ public final class Json {
 
   /** The JSON form of a value, without its null fields. */
   public static JsonElement tree(@Nullable Object value) {
-    return value instanceof JsonElement element ? element : GSON.toJsonTree(value);
+    if (value instanceof String text) {
+      return new JsonPrimitive(text);
+    }
+    return value == null
+        ? JsonNull.INSTANCE
+        : value instanceof JsonElement element ? element : GSON.toJsonTree(value);
   }
 
   /** The JSON patch that sets the value at each of some JSON pointers. */
@@ -88,10 +93,10 @@ public final class Json {
   public static JsonElement at(JsonElement root, String... path) {
     JsonElement current = root;
     for (String field : path) {
-      current =
-          current instanceof JsonObject object && object.has(field)
-              ? object.get(field)
-              : JsonNull.INSTANCE;
+      current = current instanceof JsonObject object ? object.get(field) : null;
+      if (current == null) {
+        return JsonNull.INSTANCE;
+      }
     }
     return current;
   }

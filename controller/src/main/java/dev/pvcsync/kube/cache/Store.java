@@ -186,6 +186,11 @@ public final class Store<T extends View> {
         .filter(view -> view.clusterIndexValues().contains(indexValue));
   }
 
+  /** The object as the watch delivered it, if its view {@link View#keepsObject keeps} that. */
+  public Optional<JsonObject> watched(Meta of) {
+    return asIndexed(of.namespace(), of.name()).flatMap(views::objectOf);
+  }
+
   /** Grows whenever the store may show something else. */
   public long changes() {
     return changes.get();

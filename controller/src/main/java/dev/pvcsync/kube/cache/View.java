@@ -16,4 +16,9 @@ public interface View {
   default List<String> clusterIndexValues() {
     return List.of();
   }
+
+  /** Whether the object itself is to stay at hand, as far as memory allows. Few may say so. */
+  default boolean keepsObject() {
+    return false;
+  }
 }

@@ -8,6 +8,7 @@ import com.google.common.primitives.Ints;
 import com.google.gson.JsonObject;
 import dev.pvcsync.kube.Meta;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -25,6 +26,10 @@ final class ViewFactory<T extends View> {
   /** By identity, with the weight of the whole. */
   private final Cache<View, Long> trimmed = CacheBuilder.newBuilder().weakKeys().build();
 
+  /** By identity, so that each goes with its view. */
+  private final Cache<View, JsonObject> objects =
+      CacheBuilder.newBuilder().weakKeys().softValues().build();
+
   private final Cache<String, Whole<T>> wholes =
       CacheBuilder.newBuilder()
           .concurrencyLevel(1)
@@ -41,7 +46,11 @@ final class ViewFactory<T extends View> {
   T ofWatched(JsonObject object) {
     long weight = query.trimRule().weight().applyAsLong(object);
     if (weight <= query.trimRule().limit()) {
-      return query.view().apply(object);
+      T view = query.view().apply(object);
+      if (view.keepsObject()) {
+        objects.put(view, object);
+      }
+      return view;
     }
     query.trimRule().shorten().accept(object);
     T view = query.view().apply(object);
@@ -64,6 +73,10 @@ final class ViewFactory<T extends View> {
     Whole<T> whole =
         trimmedWeight(cached) == 0 ? null : wholes.getIfPresent(cached.meta().toString());
     return whole != null && whole.view.meta().equals(cached.meta()) ? whole.view : cached;
+  }
+
+  Optional<JsonObject> objectOf(View view) {
+    return Optional.ofNullable(objects.getIfPresent(view));
   }
 
   long trimmedWeight(View view) {

@@ -19,8 +19,10 @@ import java.util.Set;
 /**
  * Tries on one dependent what the garbage collector will do to it: the patch that takes its owner
  * away. Admission may refuse that patch, or take it as the occasion to change more.
+ *
+ * @param forbidden where that patch is known to be forbidden to pvc-sync, which this adds to
  */
-public record OrphaningDryRun(ApiServer api, Meta owner) {
+public record OrphaningDryRun(ApiServer api, Meta owner, Set<String> forbidden) {
   /** What admission would do other than let it pass, as a clause. Empty if the object is gone. */
   public Optional<String> objection(Dependent dependent) {
     List<JsonObject> found = new ArrayList<>();
@@ -37,12 +39,16 @@ public record OrphaningDryRun(ApiServer api, Meta owner) {
                 .filter(each -> !Json.string(each, "uid").equals(owner.uid()))
                 .toList());
     Json.object(orphan, "metadata").add("ownerReferences", others);
+    String place = owner.namespace() + "/" + dependent.kind().plural();
     try {
-      return objectionToPatch(dependent, orphan);
+      if (!forbidden.contains(place)) {
+        return objectionToPatch(dependent, orphan);
+      }
     } catch (ApiFailure e) {
       if (!e.isOwnerChangeForbidden()) {
         throw e;
       }
+      forbidden.add(place);
     }
     // Where owner references are enforced, that patch takes the right to delete the object. An
     // empty one meets the same policies, but for those against pods that have no owner.

@@ -178,13 +178,21 @@ public record StatefulSetClient(ApiServer api, Store<StatefulSetView> store) {
         Json.tree(managers.isEmpty() ? List.of(new JsonObject()) : List.copyOf(managers.values())));
   }
 
-  /** Waits a moment for the watch to show that a StatefulSet meets a condition, or is gone. */
-  public void await(LiveStatefulSet live, Predicate<StatefulSetView> done) {
+  /**
+   * Waits a moment for the watch to show that a StatefulSet meets a condition, or is gone. Returns
+   * a later version of it, if the watch has one whole. A read that was sent at once and answered
+   * late could have returned just that.
+   */
+  public Optional<LiveStatefulSet> await(LiveStatefulSet live, Predicate<StatefulSetView> done) {
     Meta meta = live.meta();
     Duration wait = SHORTEST_WAIT.plus(WAIT_PER_POD.multipliedBy(live.replicas()));
     Predicate<StatefulSetView> open =
         view -> view.meta().uid().equals(meta.uid()) && !done.test(view);
     store.await(meta, found -> found.filter(open).isEmpty(), Comparators.min(wait, LONGEST_WAIT));
+    return store
+        .watched(meta)
+        .map(LiveStatefulSet::new)
+        .filter(found -> found.meta().uid().equals(meta.uid()) && found.meta().isNewerThan(meta));
   }
 
   private LiveStatefulSet patchMetadata(Meta meta, String field, JsonElement value) {

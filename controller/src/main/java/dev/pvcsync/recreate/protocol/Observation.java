@@ -38,7 +38,7 @@ public record Observation(
    * The StatefulSet that is to be replaced.
    *
    * @param asChecked it is as it was when the gate and the preflight passed, and still wanted so
-   * @param saved the record has all of it
+   * @param saved it is deleted, the collector is done with it, and the record has all of it
    */
   public record Original(
       long generation,

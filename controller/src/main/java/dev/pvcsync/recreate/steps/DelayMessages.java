@@ -92,7 +92,8 @@ record DelayMessages(StepExecutor executor, Recreation recreation) {
       List<String> words = new ArrayList<>();
       OptionalRights.runIfPermitted(
           () ->
-              new OrphaningDryRun(executor.api(), now.original())
+              new OrphaningDryRun(
+                      executor.api(), now.original(), executor.inventory().forbiddenOwnerChanges())
                   .objection(owned.get(0))
                   .ifPresent(words::add));
       return "It still owns %s. %s"

@@ -131,10 +131,13 @@ record ObservedObjects(
         collection(found.finalizers()),
         found.ownsClaims(),
         asChecked.test(found),
-        record
-            .filter(RecordView::inFlight)
-            .map(RecordView::saved)
-            .equals(Optional.of(found.save())));
+        // Comparing takes time, and matters only once nothing but the hold keeps it.
+        found.isTerminating()
+            && collection(found.finalizers()) == Collection.NONE
+            && record
+                .filter(RecordView::inFlight)
+                .map(RecordView::saved)
+                .equals(Optional.of(found.save())));
   }
 
   /** Names what the StatefulSet lacks of the change, or is "". */

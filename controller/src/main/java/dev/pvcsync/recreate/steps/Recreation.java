@@ -35,6 +35,7 @@ public final class Recreation {
   private ObservedObjects objects;
   private boolean stale = true;
   private boolean keepsRecord;
+  private Optional<LiveStatefulSet> delivered = Optional.empty();
   private Knowledge knowledge = Knowledge.NOTHING;
   private long watchedSince;
   private OptionalLong cleanSince = OptionalLong.empty();
@@ -112,12 +113,14 @@ public final class Recreation {
     objects = read;
     stale = false;
     keepsRecord = false;
+    delivered = Optional.empty();
   }
 
   /** Has the objects read again before the next step. */
   void invalidate() {
     stale = true;
     keepsRecord = false;
+    delivered = Optional.empty();
   }
 
   void wrote(Step.Write write, ObservedObjects answer) {
@@ -175,10 +178,11 @@ public final class Recreation {
     return failure.isRefusal() ? Protocol.Answer.REFUSED : Protocol.Answer.IN_DOUBT;
   }
 
-  void awaited(Step.Await what) {
+  void awaited(Step.Await what, Optional<LiveStatefulSet> later) {
     knowledge = Protocol.learn(knowledge, what);
     invalidate();
     keepsRecord = Protocol.keepsRecord(knowledge);
+    delivered = later;
   }
 
   /**
@@ -243,6 +247,11 @@ public final class Recreation {
   /** Whether reading the StatefulSet again will do, if it is still the same one. */
   boolean keepsRecord() {
     return keepsRecord;
+  }
+
+  /** The version that ended the wait just now, which takes the place of the next read. */
+  Optional<LiveStatefulSet> delivered() {
+    return delivered;
   }
 
   Intent intent() {

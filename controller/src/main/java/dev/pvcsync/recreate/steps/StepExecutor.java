@@ -58,7 +58,7 @@ record StepExecutor(
     Meta name = recreation.objects().original();
     Optional<RecordView> before = recreation.objects().record();
     while (true) {
-      Optional<LiveStatefulSet> live = statefulSets.read(name);
+      Optional<LiveStatefulSet> live = recreation.delivered().or(() -> statefulSets.read(name));
       if (recreation.keepsRecord()
           && live.filter(
                   found ->
@@ -85,8 +85,7 @@ record StepExecutor(
   /** Throws a failure that opens no other way on. */
   void take(Step step, Recreation recreation) {
     if (step instanceof Step.Await what) {
-      await(what, recreation.objects().statefulSet());
-      recreation.awaited(what);
+      recreation.awaited(what, await(what, recreation.objects().statefulSet()));
     } else if (step instanceof Step.Write write) {
       try {
         recreation.wrote(write, write(write, recreation));
@@ -111,8 +110,8 @@ record StepExecutor(
   }
 
   /** Returns once the watch shows what is awaited, or after a moment. */
-  private void await(Step.Await what, LiveStatefulSet live) {
-    statefulSets.await(
+  private Optional<LiveStatefulSet> await(Step.Await what, LiveStatefulSet live) {
+    return statefulSets.await(
         live,
         view ->
             switch (what) {

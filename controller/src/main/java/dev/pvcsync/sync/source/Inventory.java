@@ -25,6 +25,7 @@ import dev.pvcsync.sync.views.RecordView;
 import dev.pvcsync.sync.views.ReservedVolume;
 import dev.pvcsync.sync.views.TrimRules;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -78,6 +79,13 @@ public final class Inventory {
           .<NamespacedName, StatefulSetView>build()
           .asMap();
 
+  private final Set<String> forbiddenOwnerChanges =
+      Collections.newSetFromMap(
+          CacheBuilder.newBuilder()
+              .expireAfterWrite(Duration.ofMinutes(1))
+              .<String, Boolean>build()
+              .asMap());
+
   private record FoundGroup(long changes, Source.Group group) {}
 
   /**
@@ -103,6 +111,11 @@ public final class Inventory {
 
   public boolean relabelsPods() {
     return relabelsPods;
+  }
+
+  /** Where this process was lately forbidden to change owner references, as "namespace/plural". */
+  public Set<String> forbiddenOwnerChanges() {
+    return forbiddenOwnerChanges;
   }
 
   public Consent consentOn(StatefulSetView statefulSet) {

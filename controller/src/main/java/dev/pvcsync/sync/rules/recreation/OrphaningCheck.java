@@ -24,7 +24,11 @@ public record OrphaningCheck(RecreationReview recreation, OrphaningDryRun dryRun
   public static void check(RecreationReview recreation) {
     OrphaningCheck check =
         new OrphaningCheck(
-            recreation, new OrphaningDryRun(recreation.review.api(), recreation.view.meta()));
+            recreation,
+            new OrphaningDryRun(
+                recreation.review.api(),
+                recreation.view.meta(),
+                recreation.review.inventory().forbiddenOwnerChanges()));
     Background.runAll(
         Stream.of(
             () -> check.samples(Resource.PODS, recreation.pods()),
