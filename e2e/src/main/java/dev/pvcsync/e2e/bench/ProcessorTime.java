@@ -3,7 +3,6 @@ package dev.pvcsync.e2e.bench;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import com.google.common.collect.Maps;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -31,10 +30,10 @@ record ProcessorTime(Map<String, Duration> byProgram) {
   }
 
   ProcessorTime since(ProcessorTime earlier) {
-    return new ProcessorTime(
-        Maps.transformEntries(
-            byProgram,
-            (name, time) -> time.minus(earlier.byProgram.getOrDefault(name, Duration.ZERO))));
+    Map<String, Duration> spent = new TreeMap<>(byProgram);
+    spent.replaceAll(
+        (name, time) -> time.minus(earlier.byProgram.getOrDefault(name, Duration.ZERO)));
+    return new ProcessorTime(spent);
   }
 
   Duration total() {
