@@ -17,14 +17,16 @@ public final class Jvm {
 
   /**
    * Has pvc-sync start from an archive of its classes from now on, which halves the time that
-   * takes. The benchmark does without, as the image does.
+   * takes. It has the classes that {@code sampleWork} makes a controller load. The benchmark does
+   * without, as the image does.
    */
-  public static void shareClasses(Path kubeconfig, Path folder) {
+  public static void shareClasses(Path kubeconfig, Path folder, Runnable sampleWork) {
     Path archive = folder.resolve("pvc-sync.jsa");
     try (ControllerProcess sample =
         new ControllerProcess(
                 plain().with("-XX:ArchiveClassesAtExit=" + archive, "-jar", Repo.jar()), kubeconfig)
             .awaitReady()) {
+      sampleWork.run();
       sample.process().terminate();
       sample.process().awaitExit();
     }

@@ -1,5 +1,7 @@
 package dev.pvcsync.e2e.process;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Map.entry;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,6 +10,7 @@ import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import dev.pvcsync.kube.SetupException;
 import java.io.File;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -19,6 +22,7 @@ import java.util.stream.Stream;
 public final class Tools {
   public static final String KUBERNETES_VERSION = setting("pvcsync.kubernetes", "1.34.3");
 
+  private static final String COMPLETE = ".complete";
   private static final String SERVER = "kubernetes-server=" + KUBERNETES_VERSION;
 
   private static final Map<String, String> PACKAGES =
@@ -75,8 +79,7 @@ public final class Tools {
     }
     Path prefix = cache().resolve(spec.replace('=', '-'));
     Path installed = prefix.resolve("bin").resolve(tool.equals("helm3") ? "helm" : tool);
-    Path complete = prefix.resolve(".complete");
-    if (Files.exists(complete)) {
+    if (Files.exists(prefix.resolve(COMPLETE))) {
       return installed;
     }
     Optional<Path> conda =
@@ -86,11 +89,15 @@ public final class Tools {
     if (conda.isEmpty()) {
       return onPath(tool).orElseThrow(() -> missing(tool));
     }
+    makeOnce(prefix, () -> install(conda.get(), spec, prefix));
+    return installed;
+  }
+
+  private static void install(Path conda, String spec, Path prefix) {
     System.out.println("==> Installing " + spec + " from conda-forge into " + prefix);
-    Command.of("rm", "-rf", prefix).run();
     Command.Result result =
         Command.of(
-                conda.get(),
+                conda,
                 "create",
                 "--yes",
                 "--quiet",
@@ -105,8 +112,6 @@ public final class Tools {
       throw new SetupException(
           "Cannot install %s from conda-forge:%n%s".formatted(spec, result.both()));
     }
-    Repo.write(complete, "");
-    return installed;
   }
 
   /** The folder from which OpenTofu can take a provider, as from a mirror. */
@@ -117,13 +122,27 @@ public final class Tools {
   /** A folder of the cache. Unless an earlier call has filled it, it is emptied and filled now. */
   public static synchronized Path cached(String name, Consumer<Path> fill) {
     Path folder = cache().resolve(name);
-    Path complete = folder.resolve(".complete");
-    if (!Files.exists(complete)) {
-      Command.of("rm", "-rf", folder).run();
-      fill.accept(Repo.io(() -> Files.createDirectories(folder)));
-      Repo.write(complete, "");
+    if (!Files.exists(folder.resolve(COMPLETE))) {
+      makeOnce(folder, () -> fill.accept(Repo.io(() -> Files.createDirectories(folder))));
     }
     return folder;
+  }
+
+  /** Suites that run side by side share the cache, so this waits for another that is at it. */
+  private static void makeOnce(Path folder, Runnable make) {
+    Repo.io(
+        () -> {
+          Files.createDirectories(cache());
+          try (FileChannel lock = FileChannel.open(Path.of(folder + ".lock"), CREATE, WRITE)) {
+            lock.lock();
+            if (!Files.exists(folder.resolve(COMPLETE))) {
+              Command.of("rm", "-rf", folder).run();
+              make.run();
+              Repo.write(folder.resolve(COMPLETE), "");
+            }
+            return folder;
+          }
+        });
   }
 
   /** A program of the JDK that runs the harness. */

@@ -40,6 +40,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * each kill.
  */
 @Tag("slow")
+@Tag("second-cluster")
 @Execution(ExecutionMode.SAME_THREAD)
 class FixedFieldsCrashMatrixIT extends ClusterBase {
   @AutoClose static RelabelRight right;

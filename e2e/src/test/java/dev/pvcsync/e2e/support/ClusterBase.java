@@ -32,7 +32,15 @@ public abstract class ClusterBase {
   static {
     // Early, since Kubernetes takes up to half a minute to learn of a new kind of owner.
     CLUSTER.kubectl("create", "-f", DruidOperator.CRD, "-f", PrometheusOperator.CRD).run();
-    Jvm.shareClasses(CLUSTER.controllerKubeconfig(), CLUSTER.newFolder());
+    Jvm.shareClasses(CLUSTER.controllerKubeconfig(), CLUSTER.newFolder(), ClusterBase::syncOnce);
+  }
+
+  private static void syncOnce() {
+    Sandbox sample = new Sandbox(CLUSTER, Sandbox.uniqueName());
+    sample.deploy(new Workload("db").replicas(1));
+    sample.want("db", "annotations: {a: b}, storage: 2Gi");
+    sample.awaitSynced("db");
+    sample.delete(Resource.PVC_SYNCS, "db");
   }
 
   private final List<Sandbox> boxes = new CopyOnWriteArrayList<>();
