@@ -62,7 +62,7 @@ public final class ClusterSnapshot {
       inventory.storageClasses().load(api, "");
       inventory.attributesClasses().load(api, "");
       inventory.clusterPvcSyncs().load(api, "");
-      OptionalRights.runIfPermitted(() -> inventory.reservedVolumes().load(api, ""));
+      inventory.loadVolumesOnDemand(api);
       classesLoaded = true;
     }
     loadOptIn(namespace);

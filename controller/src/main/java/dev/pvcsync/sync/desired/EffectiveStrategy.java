@@ -56,15 +56,14 @@ public record EffectiveStrategy(Strategy strategy, String why) {
 
   private static Optional<String> forReservedVolumes(
       PvcSyncSource source, StatefulSetView statefulSet, Inventory inventory) {
-    ReservedVolumes volumes = new ReservedVolumes(inventory);
-    if (!volumes.concern(statefulSet) || inventory.isTrimmed(statefulSet)) {
+    if (inventory.isTrimmed(statefulSet)) {
       return Optional.empty();
     }
     Map<String, Overlay> overlays = source.overlays(statefulSet);
     Map<String, Template> wanted = new HashMap<>(statefulSet.templates());
     wanted.replaceAll(
         (name, live) -> overlays.getOrDefault(name, Overlay.NONE).applySpec(live, live.keys()));
-    return volumes
+    return new ReservedVolumes(inventory)
         .obstacleTo(statefulSet, wanted)
         .map(why -> "Only the claims are patched. " + why.message());
   }

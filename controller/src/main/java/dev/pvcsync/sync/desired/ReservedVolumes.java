@@ -68,14 +68,6 @@ public record ReservedVolumes(Inventory inventory) {
         .map(volume -> volume.fitted(claim.content().withKeys(keys)));
   }
 
-  /** Whether there is anything to ask {@link #obstacleTo}. */
-  boolean concern(StatefulSetView statefulSet) {
-    return inventory.areVolumesHidden()
-        || statefulSet
-            .claimIndexValues()
-            .anyMatch(value -> !reservedFor(statefulSet.meta().namespace(), value).isEmpty());
-  }
-
   private static boolean mayFitFewerVolumes(Template live, Template wanted) {
     FieldValues edits = live.values().editsTo(wanted.values());
     return wanted.storage().exceeds(live.storage())

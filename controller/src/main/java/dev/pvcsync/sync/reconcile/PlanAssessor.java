@@ -1,7 +1,6 @@
 package dev.pvcsync.sync.reconcile;
 
 import com.google.common.base.Ticker;
-import com.google.common.cache.CacheBuilder;
 import dev.pvcsync.change.LiveStatefulSet;
 import dev.pvcsync.change.SourceId;
 import dev.pvcsync.change.StatefulSetView;
@@ -27,11 +26,11 @@ import dev.pvcsync.sync.rules.review.Review;
 import dev.pvcsync.sync.source.Inventory;
 import dev.pvcsync.sync.source.RequestSource;
 import dev.pvcsync.work.Obstacle;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -51,13 +50,6 @@ public final class PlanAssessor {
   private final RecreationGate gate;
   private final RevertBackoff backoff;
   private final Consumer<ApiFailure> onFailure;
-
-  /** Changes that wait and have passed the rules, which are checked again when their wait ends. */
-  private final Map<String, Integer> checkedEarlier =
-      CacheBuilder.newBuilder()
-          .expireAfterWrite(Duration.ofMinutes(10))
-          .<String, Integer>build()
-          .asMap();
 
   /** For the controller, to which a failed request is one more obstacle. */
   PlanAssessor(
@@ -183,10 +175,20 @@ public final class PlanAssessor {
         stored.isTerminating() || stored.isHeld()
             ? Rules::check
             : review -> Rules.check(new RecreationReview(review, stored, edited, false));
-    return unread
-        .or(() -> objection(plan, rules))
-        .or(plan::obstacle)
-        .or(() -> forReservedVolumes(plan));
+    inventory.checkedChanges().remove(stored.meta().uid());
+    Optional<Obstacle> objection =
+        unread
+            .or(() -> objection(plan, rules))
+            .or(plan::obstacle)
+            .or(() -> forReservedVolumes(plan));
+    if (objection.isEmpty() && !stored.isTerminating() && !stored.isHeld()) {
+      inventory.checkedChanges().put(stored.meta().uid(), digestOf(plan));
+    }
+    return objection;
+  }
+
+  private static Integer digestOf(Plan plan) {
+    return Objects.hash(plan.recreation(), plan.statefulSet().request());
   }
 
   private Optional<Obstacle> ofOperatorsUpdate(Plan plan) {
@@ -237,8 +239,8 @@ public final class PlanAssessor {
     StatefulSetView planned = plan.statefulSet();
     Review review = Review.ofRecreation(api, rights, inventory, plan);
     Rules.checkByCaches(review);
-    Integer change = plan.recreation().hashCode();
-    if (waits.isPresent() && change.equals(checkedEarlier.get(planned.meta().uid()))) {
+    Integer change = digestOf(plan);
+    if (waits.isPresent() && change.equals(inventory.checkedChanges().get(planned.meta().uid()))) {
       return Optional.empty();
     }
     // If it differs, the cache is behind, or the request is in a
@@ -253,7 +255,7 @@ public final class PlanAssessor {
             .orElseThrow(() -> new Refusal(waits.orElse(Obstacle.LOOK_AGAIN)));
     Rules.check(new RecreationReview(review, live, live, waits.isEmpty()));
     if (waits.isPresent()) {
-      checkedEarlier.put(planned.meta().uid(), change);
+      inventory.checkedChanges().put(planned.meta().uid(), change);
       return Optional.empty();
     }
     if (!live.meta().equals(planned.meta())

@@ -1,5 +1,6 @@
 package dev.pvcsync.sync.source;
 
+import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
@@ -8,9 +9,11 @@ import dev.pvcsync.api.Names;
 import dev.pvcsync.change.Consent;
 import dev.pvcsync.change.SourceId;
 import dev.pvcsync.change.StatefulSetView;
+import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.cache.Store;
 import dev.pvcsync.kube.cache.TrimRule;
@@ -33,6 +36,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -69,6 +73,7 @@ public final class Inventory {
               ReservedVolume::of,
               false));
   private volatile boolean volumesHidden;
+  private volatile Supplier<Store<ReservedVolume>> loadedVolumes = () -> reservedVolumes;
 
   /**
    * The templates that the Druid operator has lately replaced by itself, by the StatefulSet's name.
@@ -85,6 +90,12 @@ public final class Inventory {
               .expireAfterWrite(Duration.ofMinutes(1))
               .<String, Boolean>build()
               .asMap());
+
+  private final Map<String, Integer> checkedChanges =
+      CacheBuilder.newBuilder()
+          .expireAfterWrite(Duration.ofMinutes(10))
+          .<String, Integer>build()
+          .asMap();
 
   private record FoundGroup(long changes, Source.Group group) {}
 
@@ -116,6 +127,15 @@ public final class Inventory {
   /** Where this process was lately forbidden to change owner references, as "namespace/plural". */
   public Set<String> forbiddenOwnerChanges() {
     return forbiddenOwnerChanges;
+  }
+
+  /**
+   * By the UID of its StatefulSet, a digest of the change that has lately passed the rules in this
+   * process, for the webhook or the controller. While it waits it is not checked again, and before
+   * it is made it always is.
+   */
+  public Map<String, Integer> checkedChanges() {
+    return checkedChanges;
   }
 
   public Consent consentOn(StatefulSetView statefulSet) {
@@ -189,7 +209,17 @@ public final class Inventory {
   }
 
   public Store<ReservedVolume> reservedVolumes() {
-    return reservedVolumes;
+    return loadedVolumes.get();
+  }
+
+  /** For a command. That lists every volume of the cluster, which few plans have a use for. */
+  public void loadVolumesOnDemand(ApiServer api) {
+    loadedVolumes =
+        Suppliers.memoize(
+            () -> {
+              OptionalRights.runIfPermitted(() -> reservedVolumes.load(api, ""));
+              return reservedVolumes;
+            });
   }
 
   /**

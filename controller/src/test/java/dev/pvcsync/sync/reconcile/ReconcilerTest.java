@@ -11,9 +11,11 @@ import com.google.common.collect.Iterables;
 import com.google.common.testing.FakeTicker;
 import com.google.gson.JsonObject;
 import dev.pvcsync.FakeApi;
+import dev.pvcsync.Samples;
 import dev.pvcsync.Threads;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.change.LiveStatefulSet;
 import dev.pvcsync.change.SourceId;
 import dev.pvcsync.cli.plan.Preview;
 import dev.pvcsync.cli.plan.Previewer;
@@ -22,6 +24,7 @@ import dev.pvcsync.cli.plan.Subjects;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.recreate.HoldSlots;
 import dev.pvcsync.report.Metrics;
@@ -40,6 +43,8 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -116,6 +121,28 @@ class ReconcilerTest {
     assertThat(ready().reason()).isEqualTo(Reasons.WAITING_FOR_READINESS);
     assertThat(cluster.requests).containsOnlyOnce("dry DELETE statefulsets/db");
     assertThat(cluster.writes()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"b, 1, 1", "other, 1, 2", "b, 2, 2"})
+  void anEditThatTheWebhookHasJudgedIsCheckedAgainOnlyToBeMade(
+      String judged, int ready, int checks) {
+    Function<String, JsonObject> edited =
+        value ->
+            Samples.merge(
+                Samples.requesting("{\"data\":{\"annotations\":{\"a\":\"%s\"}}}".formatted(value)),
+                yaml("status: {readyReplicas: %d}".formatted(ready)));
+    given(edited.apply("b"));
+    LiveStatefulSet live = new LiveStatefulSet(edited.apply(judged));
+    cluster.fails(STATUS_RESET, 500);
+
+    assertThat(
+            new PlanAssessor(api, inventory, OptionalRights.ofController())
+                .objectionTo(new LiveStatefulSet(edited.apply("b")), live, Optional.empty()))
+        .isEmpty();
+    pass();
+
+    assertThat(cluster.requests).filteredOn("dry DELETE statefulsets/db"::equals).hasSize(checks);
   }
 
   @ParameterizedTest
