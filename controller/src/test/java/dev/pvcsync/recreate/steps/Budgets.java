@@ -1,5 +1,6 @@
 package dev.pvcsync.recreate.steps;
 
+import dev.pvcsync.explorer.Moves;
 import dev.pvcsync.recreate.budgets.BudgetReconciler;
 import dev.pvcsync.recreate.steps.Stored.Budget;
 
@@ -7,7 +8,7 @@ import dev.pvcsync.recreate.steps.Stored.Budget;
 final class Budgets {
   private Budgets() {}
 
-  static void moves(Moves moves) {
+  static void moves(Moves<World> moves) {
     World now = moves.from;
     if (now.budget == Budget.CLOSED && (now.set == null || now.set.hold() == null)) {
       moves.add("the budget is read, and then no hold").budget = Budget.SEEN_UNHELD;

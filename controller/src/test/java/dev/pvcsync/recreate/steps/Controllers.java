@@ -1,5 +1,6 @@
 package dev.pvcsync.recreate.steps;
 
+import dev.pvcsync.explorer.Moves;
 import dev.pvcsync.recreate.protocol.State;
 import dev.pvcsync.recreate.protocol.Step;
 import java.util.EnumSet;
@@ -112,7 +113,7 @@ final class Controllers {
         || (world.delayed != null && writes.contains(world.delayed.write));
   }
 
-  void moves(Moves moves) {
+  void moves(Moves<World> moves) {
     World now = moves.from;
     if (now.first == null) {
       begin(moves, Who.A);
@@ -157,7 +158,7 @@ final class Controllers {
     }
   }
 
-  void faults(Moves moves) {
+  void faults(Moves<World> moves) {
     World now = moves.from;
     if (now.first != null && now.second == null) {
       begin(moves, Who.B);
@@ -176,7 +177,7 @@ final class Controllers {
   /**
    * The gate reads the StatefulSet afresh, and the record from a cache that may not show it yet.
    */
-  private void begin(Moves moves, Who who) {
+  private void begin(Moves<World> moves, Who who) {
     World now = moves.from;
     Stored.StatefulSet set = now.set;
     if (now.recordInFlight() || (set != null && set.hold() != null)) {
@@ -190,7 +191,7 @@ final class Controllers {
     }
   }
 
-  private void start(Moves moves, Who who, Process process) {
+  private void start(Moves<World> moves, Who who, Process process) {
     World now = moves.from;
     for (boolean behind : now.record == null ? List.of(false) : List.of(false, true)) {
       String words = behind ? "starts, with a cache that lacks the record" : "starts";
@@ -201,7 +202,7 @@ final class Controllers {
     }
   }
 
-  private void send(Moves moves, Who who, Process process) {
+  private void send(Moves<World> moves, Who who, Process process) {
     World next = moves.from.copy();
     SentRequest request = process.request();
     int code = request == null ? 200 : code(next, process);
@@ -225,7 +226,7 @@ final class Controllers {
     return process.request().code(world, process.isCurrentFor(process.request()));
   }
 
-  private void mishaps(Moves moves, Who who, Process process) {
+  private void mishaps(Moves<World> moves, Who who, Process process) {
     World now = moves.from;
     SentRequest request = process.request();
     fail(moves.add(who, request.write, "is lost"), who, process, 500);
@@ -251,7 +252,7 @@ final class Controllers {
     }
   }
 
-  private void accept(Moves moves, World world, Who who, Process process, String how) {
+  private void accept(Moves<World> moves, World world, Who who, Process process, String how) {
     SentRequest request = process.request();
     Object answer = request == null ? null : request.land(world);
     decide(
@@ -270,7 +271,7 @@ final class Controllers {
     who.put(world, Process.unobserving(process.memory.after(process.state, code, null)));
   }
 
-  private void list(Moves moves, Who who, Process process) {
+  private void list(Moves<World> moves, Who who, Process process) {
     World now = moves.from;
     if (process.listedPod != null) {
       endListing(moves, who, process, process.listedPod, "reads the revision");
@@ -298,7 +299,8 @@ final class Controllers {
     }
   }
 
-  private void endListing(Moves moves, Who who, Process process, HalfListing half, String words) {
+  private void endListing(
+      Moves<World> moves, Who who, Process process, HalfListing half, String words) {
     decide(
         moves,
         moves.from,
@@ -310,7 +312,7 @@ final class Controllers {
   }
 
   private void decide(
-      Moves moves,
+      Moves<World> moves,
       World world,
       Who who,
       RealCode.Memory memory,

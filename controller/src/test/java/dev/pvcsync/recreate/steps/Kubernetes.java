@@ -2,6 +2,7 @@ package dev.pvcsync.recreate.steps;
 
 import static dev.pvcsync.recreate.steps.Stored.OLD;
 
+import dev.pvcsync.explorer.Moves;
 import dev.pvcsync.recreate.protocol.Observation.Collection;
 import dev.pvcsync.recreate.steps.Stored.Ownership;
 import dev.pvcsync.recreate.steps.Stored.StatefulSet;
@@ -21,7 +22,7 @@ final class Kubernetes {
 
   private Kubernetes() {}
 
-  static void moves(Moves moves) {
+  static void moves(Moves<World> moves) {
     if (moves.from.revisionCachedAsOwned && moves.from.revision != Ownership.OWNED) {
       moves.add("the cache catches up with the revision").revisionCachedAsOwned = false;
     }
@@ -29,7 +30,7 @@ final class Kubernetes {
     collector(moves);
   }
 
-  private static void controller(Moves moves) {
+  private static void controller(Moves<World> moves) {
     World now = moves.from;
     if (now.pass.owns() && now.pod == Ownership.ORPHANED) {
       moves.add("a late pass gives the pod the old owner").pod = Ownership.OWNED;
@@ -68,7 +69,7 @@ final class Kubernetes {
    * guard refuses that while the StatefulSet of that name has the stand-in, unless the pod is
    * another's.
    */
-  private static void rollOut(Moves moves) {
+  private static void rollOut(Moves<World> moves) {
     World now = moves.from;
     boolean standIn = now.set != null && !now.set.changed();
     boolean byOld = now.pass.owns() && now.pod != Ownership.DESTROYED;
@@ -98,7 +99,7 @@ final class Kubernetes {
   }
 
   /** Its graph has the revision. The pod may be too new for that, each time that it looks. */
-  private static void collector(Moves moves) {
+  private static void collector(Moves<World> moves) {
     World now = moves.from;
     Collection asked = now.set == null ? Collection.NONE : now.set.collection();
     if (now.swept) {
@@ -126,7 +127,7 @@ final class Kubernetes {
   }
 
   /** It deletes only what still names the owner in the API server. */
-  private static void cascade(Moves moves) {
+  private static void cascade(Moves<World> moves) {
     if (moves.from.pod == Ownership.OWNED) {
       World next = moves.add("the collector deletes the pod");
       next.pod = Ownership.DESTROYED;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Sets;
 import dev.pvcsync.api.StatefulSetRecreation.Phase;
+import dev.pvcsync.explorer.Explorer;
 import dev.pvcsync.recreate.protocol.Observation;
 import dev.pvcsync.recreate.protocol.Observation.Listing;
 import dev.pvcsync.recreate.protocol.Observation.Original;
@@ -75,7 +76,7 @@ class RecreationModelTest {
   @Test
   void keepsItsPromisesThroughAnyTwoFaults() {
     Controllers controllers = new Controllers(new RealCode(UNCHANGED, true, false));
-    Explorer explorer = new Explorer(controllers);
+    Explorer<World> explorer = explorer(controllers);
     explorer.explore(STARTS, 2).ifPresent(Assertions::fail);
     System.out.printf("The protocol holds in all %,d states.%n", explorer.states());
     assertThat(EnumSet.complementOf(EnumSet.copyOf(controllers.reached)))
@@ -85,7 +86,7 @@ class RecreationModelTest {
   @Test
   void aNewSelectorGetsItsPodThroughAnyTwoFaults() {
     Controllers controllers = new Controllers(new RealCode(UNCHANGED, true, true));
-    Explorer explorer = new Explorer(controllers);
+    Explorer<World> explorer = explorer(controllers);
 
     explorer.explore(List.of(withNewSelector()), 2).ifPresent(Assertions::fail);
 
@@ -95,8 +96,8 @@ class RecreationModelTest {
 
   @Test
   void aSharedBudgetStaysClosedWhileThereAreOrphansAndOpensAfterwards() {
-    Explorer explorer =
-        new Explorer(new Controllers(new RealCode(UNCHANGED, true, false).withSharedBudget()));
+    Explorer<World> explorer =
+        explorer(new Controllers(new RealCode(UNCHANGED, true, false).withSharedBudget()));
 
     explorer.explore(List.of(withSharedBudget()), 1).ifPresent(Assertions::fail);
     System.out.printf("With a shared budget, it holds in all %,d states.%n", explorer.states());
@@ -109,7 +110,7 @@ class RecreationModelTest {
             .withSharedBudget();
 
     assertThat(
-            new Explorer(new Controllers(skipping))
+            explorer(new Controllers(skipping))
                 .explore(List.of(withSharedBudget()), 0)
                 .orElse("Nothing failed."))
         .startsWith("A budget allowed too many evictions.");
@@ -124,7 +125,7 @@ class RecreationModelTest {
                 : real;
 
     assertThat(
-            new Explorer(new Controllers(new RealCode(onlyBeforeTheRelease, true, true)))
+            explorer(new Controllers(new RealCode(onlyBeforeTheRelease, true, true)))
                 .explore(List.of(withNewSelector()), 1)
                 .orElse("Nothing failed."))
         .startsWith("The run cannot finish.")
@@ -137,7 +138,7 @@ class RecreationModelTest {
     unguarded.guardsRollouts = false;
 
     assertThat(
-            new Explorer(new Controllers(new RealCode(UNCHANGED, true, true)))
+            explorer(new Controllers(new RealCode(UNCHANGED, true, true)))
                 .explore(List.of(unguarded), 0)
                 .orElse("Nothing failed."))
         .startsWith("A running pod was lost.")
@@ -184,7 +185,7 @@ class RecreationModelTest {
 
   @Test
   void aTurnThatStartsUnderAnotherControllersRecordLosesTheStatefulSet() {
-    Explorer explorer = new Explorer(new Controllers(new RealCode(UNCHANGED, false, false)));
+    Explorer<World> explorer = explorer(new Controllers(new RealCode(UNCHANGED, false, false)));
     World bothPastTheGate = start(1);
     bothPastTheGate.first =
         new Controllers.Process(bothPastTheGate.set, null, null, true, false, null);
@@ -193,6 +194,19 @@ class RecreationModelTest {
     assertThat(explorer.explore(List.of(bothPastTheGate), 1).orElse("Nothing failed."))
         .startsWith("The run cannot finish.")
         .containsSubsequence("starts -> FENCED", "MARK_ABANDONED is accepted");
+  }
+
+  private static Explorer<World> explorer(Controllers controllers) {
+    return new Explorer<>(
+        moves -> {
+          controllers.moves(moves);
+          Kubernetes.moves(moves);
+          Budgets.moves(moves);
+        },
+        faults -> {
+          controllers.faults(faults);
+          User.moves(faults);
+        });
   }
 
   private static World start(int observedGeneration) {
@@ -222,7 +236,7 @@ class RecreationModelTest {
   }
 
   private static String failureOf(RealCode.Mutation mutation, int faults) {
-    return new Explorer(new Controllers(new RealCode(mutation, true, false)))
+    return explorer(new Controllers(new RealCode(mutation, true, false)))
         .explore(List.of(start(1)), faults)
         .orElse("Nothing failed.");
   }

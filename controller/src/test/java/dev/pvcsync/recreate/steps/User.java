@@ -1,6 +1,7 @@
 package dev.pvcsync.recreate.steps;
 
 import dev.pvcsync.api.StatefulSetRecreation.Phase;
+import dev.pvcsync.explorer.Moves;
 import dev.pvcsync.recreate.protocol.Observation.Collection;
 import dev.pvcsync.recreate.steps.Stored.StoredRecord;
 import dev.pvcsync.recreate.steps.World.Promise;
@@ -9,7 +10,7 @@ import dev.pvcsync.recreate.steps.World.Promise;
 final class User {
   private User() {}
 
-  static void moves(Moves moves) {
+  static void moves(Moves<World> moves) {
     World now = moves.from;
     if (now.record != null) {
       deleteRecord(moves.add("the user deletes the record"));

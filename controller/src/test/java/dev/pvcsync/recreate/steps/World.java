@@ -3,6 +3,7 @@ package dev.pvcsync.recreate.steps;
 import static dev.pvcsync.recreate.steps.Stored.OLD;
 
 import dev.pvcsync.api.StatefulSetRecreation.Phase;
+import dev.pvcsync.explorer.ModelState;
 import dev.pvcsync.recreate.protocol.Observation.Collection;
 import dev.pvcsync.recreate.steps.Kubernetes.Pass;
 import dev.pvcsync.recreate.steps.Stored.Ownership;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Versions are not counted. A write marks everything that was read before it as stale, which is
  * all that a precondition can tell, and lets states recur.
  */
-final class World implements Cloneable {
+final class World implements ModelState<World>, Cloneable {
   /** What the user may expect. Each lapses only where {@link User} or this class says so. */
   enum Promise {
     DATA,
@@ -137,7 +138,8 @@ final class World implements Cloneable {
    * Nothing is under way, and there is a new StatefulSet with its pod unless the user did away with
    * it.
    */
-  boolean isGoodEnd() {
+  @Override
+  public boolean isGoodEnd() {
     if (first != null || second != null || delayed != null || recordInFlight()) {
       return false;
     }
@@ -153,8 +155,8 @@ final class World implements Cloneable {
     return set == null ? !promises(Promise.EXISTS) : !hasOld() && !set.terminating();
   }
 
-  /** Drops what can no longer make a difference, so that states which differ only in it merge. */
-  void simplify() {
+  @Override
+  public void simplify() {
     first = first == null ? null : first.pastCertainConflict();
     second = second == null ? null : second.pastCertainConflict();
 
@@ -169,7 +171,18 @@ final class World implements Cloneable {
     revisionCachedAsOwned &= hasOld() || promises(Promise.REVISION);
   }
 
-  World copy() {
+  @Override
+  public @Nullable String broken() {
+    return broken;
+  }
+
+  @Override
+  public String heading() {
+    return "A and B are pvc-sync. From " + set + ":";
+  }
+
+  @Override
+  public World copy() {
     try {
       return (World) clone();
     } catch (CloneNotSupportedException e) {

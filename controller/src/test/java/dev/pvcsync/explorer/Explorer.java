@@ -1,17 +1,15 @@
-package dev.pvcsync.recreate.steps;
+package dev.pvcsync.explorer;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.pvcsync.recreate.steps.Moves.Move;
+import dev.pvcsync.explorer.Moves.Move;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,26 +17,28 @@ import org.jspecify.annotations.Nullable;
  * Visits every state that so many faults can lead to: those that take fewer faults first, and among
  * them breadth first. So the first failure that it finds has the shortest trace.
  */
-final class Explorer {
-  private record Node(int id, World world, @Nullable Node parent, boolean byFault, int depth) {}
+public final class Explorer<W extends ModelState<W>> {
+  private record Node<W>(int id, W world, @Nullable Node<W> parent, boolean byFault, int depth) {}
 
-  private final Controllers controllers;
-  private final Map<World, Node> known = new HashMap<>();
-  private final List<Node> nodes = new ArrayList<>();
+  private final Consumer<Moves<W>> ordinaryMoves;
+  private final Consumer<Moves<W>> faultyMoves;
+  private final Map<W, Node<W>> known = new HashMap<>();
+  private final List<Node<W>> nodes = new ArrayList<>();
 
   /** The moves that are no faults, as pairs of IDs. */
   private final IntStream.Builder edges = IntStream.builder();
 
-  Explorer(Controllers controllers) {
-    this.controllers = controllers;
+  public Explorer(Consumer<Moves<W>> ordinaryMoves, Consumer<Moves<W>> faultyMoves) {
+    this.ordinaryMoves = ordinaryMoves;
+    this.faultyMoves = faultyMoves;
   }
 
-  int states() {
+  public int states() {
     return nodes.size();
   }
 
   /** The first broken promise, and how it came about. */
-  Optional<String> explore(List<World> starts, int faults) {
+  public Optional<String> explore(List<W> starts, int faults) {
     starts.forEach(start -> visit(start, null, false));
     int next = 0;
     int struck = 0;
@@ -47,15 +47,15 @@ final class Explorer {
       while (next < nodes.size() || struck < strikable) {
         if (struck < strikable
             && (next == nodes.size() || nodes.get(struck).depth() <= nodes.get(next).depth())) {
-          Node node = nodes.get(struck++);
+          Node<W> node = nodes.get(struck++);
           moves(node.world(), true).forEach(move -> visit(move.to(), node, true));
           continue;
         }
-        Node node = nodes.get(next++);
-        if (node.world().broken != null) {
-          return Optional.of(trace(node.world().broken, node));
+        Node<W> node = nodes.get(next++);
+        if (node.world().broken() != null) {
+          return Optional.of(trace(node.world().broken(), node));
         }
-        for (Move move : moves(node.world(), false)) {
+        for (Move<W> move : moves(node.world(), false)) {
           edges.add(node.id()).add(visit(move.to(), node, false).id());
         }
       }
@@ -63,33 +63,26 @@ final class Explorer {
     return deadEnd().map(node -> trace("The run cannot finish.", node));
   }
 
-  private List<Move> moves(World world, boolean faulty) {
-    Moves moves = new Moves(world);
-    if (faulty) {
-      controllers.faults(moves);
-      User.moves(moves);
-    } else {
-      controllers.moves(moves);
-      Kubernetes.moves(moves);
-      Budgets.moves(moves);
-    }
+  private List<Move<W>> moves(W world, boolean faulty) {
+    Moves<W> moves = new Moves<>(world);
+    (faulty ? faultyMoves : ordinaryMoves).accept(moves);
     moves.found.forEach(move -> move.to().simplify());
     return moves.found;
   }
 
-  private Node visit(World world, @Nullable Node parent, boolean byFault) {
+  private Node<W> visit(W world, @Nullable Node<W> parent, boolean byFault) {
     return known.computeIfAbsent(
         world,
         unknown -> {
           int depth = parent == null ? 0 : parent.depth() + 1;
-          Node node = new Node(nodes.size(), world, parent, byFault, depth);
+          Node<W> node = new Node<>(nodes.size(), world, parent, byFault, depth);
           nodes.add(node);
           return node;
         });
   }
 
   /** A state from which no good end can be reached without a further fault. */
-  private Optional<Node> deadEnd() {
+  private Optional<Node<W>> deadEnd() {
     BitSet finishes = new BitSet();
     nodes.forEach(node -> finishes.set(node.id(), node.world().isGoodEnd()));
     int[] pairs = edges.build().toArray();
@@ -104,25 +97,19 @@ final class Explorer {
     return nodes.stream().filter(node -> !finishes.get(node.id())).findFirst();
   }
 
-  private String trace(String failure, Node last) {
+  private String trace(String failure, Node<W> last) {
     Deque<String> lines = new ArrayDeque<>();
-    Node node = last;
+    Node<W> node = last;
     for (; node.parent() != null; node = node.parent()) {
-      World world = node.world();
-      Move move =
+      W world = node.world();
+      Move<W> move =
           moves(node.parent().world(), node.byFault()).stream()
               .filter(candidate -> candidate.to().equals(world))
               .findFirst()
               .orElseThrow();
-      lines.push((node.byFault() ? "! " : "  ") + spell(move.words()));
+      lines.push((node.byFault() ? "! " : "  ") + move);
     }
-    return "%s Faults are marked with !, and A and B are pvc-sync.\nFrom %s:\n%s"
-        .formatted(failure, node.world().set, String.join("\n", lines));
-  }
-
-  private static String spell(Object words) {
-    return words instanceof Object[] several
-        ? Arrays.stream(several).map(Explorer::spell).collect(joining(" "))
-        : words.toString();
+    return "%s Faults are marked with !. %s\n%s"
+        .formatted(failure, node.world().heading(), String.join("\n", lines));
   }
 }
