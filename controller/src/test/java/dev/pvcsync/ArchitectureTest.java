@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -146,6 +147,7 @@ class ArchitectureTest {
                 .or(belongToAnyOf(Phase.class, Duration.class, Optional.class, OptionalLong.class))
                 .or(belongToAnyOf(Object.class, Enum.class, Record.class, String.class))
                 .or(belongToAnyOf(Boolean.class, Class.class).or(equivalentTo(int[].class)))
+                .or(belongToAnyOf(List.class, Stream.class, Function.class, Predicate.class))
                 .or(assignableTo(LinkageError.class)))
         .check(CLASSES);
   }
