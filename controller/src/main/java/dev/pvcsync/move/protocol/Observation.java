@@ -11,8 +11,8 @@ import java.util.Optional;
  * claims, and then one list of the namespace's pods. If the record has changed by then, all of it
  * is read again.
  *
- * @param overdue the lock has been taken for longer than a last pass may take, by the monotonic
- *     clock of this process
+ * @param overdue our finalizer has kept the replica down for longer than a move may, by the
+ *     monotonic clock of this process
  * @param claims one entry for each claim that moves, and with no record also for each other claim
  *     of the replica that has our finalizer
  * @param pod whichever pod has the replica's name
@@ -43,7 +43,7 @@ public record Observation(
   public enum Intent {
     /** It has a record, or its claims are the next to move and no rule refuses that. */
     MOVE,
-    /** The same, but the PVCMove is suspended, or pvc-sync is disabled or paused there. */
+    /** The PVCMove is suspended, pvc-sync is paused there, or the template lacks the values. */
     SUSPEND,
     /** Nothing is asked, or the PVCMove, the record or the StatefulSet has been deleted. */
     NONE

@@ -40,7 +40,7 @@ public sealed interface Step {
      */
     CLOSE,
 
-    /** Add our finalizer to the observed version of the pod. */
+    /** Add our finalizer to the observed version of the pod, with a label by which to find it. */
     HOLD_POD,
     /** Create an Eviction whose delete options name the observed UID and version of the pod. */
     EVICT,
@@ -51,7 +51,7 @@ public sealed interface Step {
     CREATE_PLACEHOLDER,
     /** Delete the observed version of the placeholder. */
     DELETE_PLACEHOLDER,
-    /** Remove our finalizer from the observed version of the pod. */
+    /** Remove our finalizer and its label from the observed version of the pod. */
     RELEASE_POD,
 
     /** Create the copy's pod, owned by the record, for a first pass. */
