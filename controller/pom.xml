@@ -72,6 +72,11 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.18.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-api</artifactId>
     </dependency>
@@ -178,6 +183,16 @@
                     <exclude>META-INF/versions/*/OSGI-INF/**</exclude>
                     <exclude>**/module-info.class</exclude>
                   </excludes>
+                </filter>
+                <!-- The copy runs on two platforms, so the libraries for the others are left out. -->
+                <filter>
+                  <artifact>net.java.dev.jna:jna</artifact>
+                  <includes>
+                    <include>**/*.class</include>
+                    <include>META-INF/**</include>
+                    <include>com/sun/jna/linux-x86-64/**</include>
+                    <include>com/sun/jna/linux-aarch64/**</include>
+                  </includes>
                 </filter>
               </filters>
               <transformers>

@@ -3,6 +3,7 @@ package dev.pvcsync.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
+import dev.pvcsync.cli.copy.CopyCommand;
 import dev.pvcsync.cli.options.Converters;
 import dev.pvcsync.cli.options.ExitStatus;
 import dev.pvcsync.cli.plan.PlanCommand;
@@ -29,7 +30,13 @@ import picocli.CommandLine.ScopeType;
     showDefaultValues = true,
     usageHelpWidth = 100,
     description = "Lets you edit a StatefulSet's fixed fields, and has its claims follow.",
-    subcommands = {RunCommand.class, PlanCommand.class, WaitCommand.class, StopCommand.class})
+    subcommands = {
+      RunCommand.class,
+      PlanCommand.class,
+      WaitCommand.class,
+      StopCommand.class,
+      CopyCommand.class
+    })
 public final class Main {
 
   private Main() {}
