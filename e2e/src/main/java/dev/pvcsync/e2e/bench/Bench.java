@@ -71,6 +71,9 @@ public final class Bench {
 
   public static void main(String[] args) {
     List<String> parts = args.length == 0 ? USUAL : List.of(args);
+    if (parts.equals(List.of("copy"))) {
+      Script.exitAfter(CopyCost::run);
+    }
     if (!USUAL.containsAll(parts)
         && !parts.equals(List.of(CROWDED))
         && !parts.equals(List.of(OTHER_CLAIMS))
@@ -80,6 +83,7 @@ public final class Bench {
           Usage: e2e/bench [footprint] [latency] [containment] [scale]
                  e2e/bench crowded                     # scale, with everything in one namespace
                  e2e/bench other-claims                # a key on claims that belong to no StatefulSet
+                 e2e/bench copy                        # the copy of a volume, beside rsync and cp
                  e2e/bench many-keys | large-values    # memory, beside bulky claims\
           """);
       System.exit(2);
