@@ -55,6 +55,7 @@ final class CopyTrees {
       server.await("PostgreSQL", () -> ready.attempt().status() == 0);
       Command.of(postgres.resolveSibling("pgbench"), "-i", "-s", PGBENCH_SCALE, "-U", "postgres")
           .with(address)
+          .with("postgres")
           .run();
       server.terminate();
       server.awaitExit();
