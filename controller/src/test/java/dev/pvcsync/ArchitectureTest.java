@@ -23,6 +23,7 @@ import dev.pvcsync.change.Effect;
 import dev.pvcsync.change.Field;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.cache.Store;
+import dev.pvcsync.move.copy.Copy;
 import dev.pvcsync.sync.source.Source;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -160,6 +161,17 @@ class ArchitectureTest {
                         check.getRawType().isAssignableTo(Source.class)
                             && !check.getOwner().getName().equals("equals")))
         .isEmpty();
+  }
+
+  @Test
+  void onlyTheCopyLoadsNativeCode() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..copy..")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("com.sun.jna..", "..copy.linux").or(belongToAnyOf(Copy.class)))
+        .check(CLASSES);
   }
 
   @Test

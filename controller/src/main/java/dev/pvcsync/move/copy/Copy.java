@@ -113,7 +113,7 @@ public final class Copy {
       progress.enter(Phase.COPYING);
       Survey survey = survey();
       passes.first(source::vouch);
-      survey.checkUse(destination.root.fileSystem());
+      survey.checkUse(destination.root.fileSystem(), task.capacity);
       progress.enter(Phase.WAITING);
       pod = awaitStop();
       progress.beginLastPass(pod);
@@ -122,7 +122,7 @@ public final class Copy {
       progress.beginLastPass(pod);
       Survey survey = survey();
       passes.last();
-      survey.checkUse(destination.root.fileSystem());
+      survey.checkUse(destination.root.fileSystem(), task.capacity);
     }
     if (!pod.equals(task.stoppedPod.get())) {
       throw new CopyFailure(

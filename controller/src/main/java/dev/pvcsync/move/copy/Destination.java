@@ -58,7 +58,7 @@ final class Destination implements AutoCloseable {
           Reason.DESTINATION_NOT_EMPTY,
           first,
           "The new volume is not empty: it has " + first,
-          "Empty it if nobody needs that, or choose a storage class that makes new volumes.");
+          "That may be data that someone needs, so choose a storage class that makes new volumes.");
     }
     try {
       root.createFile(marker);

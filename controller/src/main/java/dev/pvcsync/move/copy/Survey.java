@@ -43,9 +43,12 @@ final class Survey {
     check(space, room == 0 ? capacity : Math.min(capacity, room));
   }
 
-  /** Judges by what the file system has really needed. */
-  synchronized void checkUse(FileSystem destination) {
-    check(destination.used(), destination.used() + destination.available());
+  /** Judges by what the file system has really needed, unless other volumes may share it. */
+  synchronized void checkUse(FileSystem destination, long capacity) {
+    long room = destination.used() + destination.available();
+    if (room <= capacity) {
+      check(destination.used(), room);
+    }
   }
 
   private void check(long needed, long room) {

@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pvcsync.move.copy.CopyFailure.Reason;
 import dev.pvcsync.move.copy.Report.Phase;
+import dev.pvcsync.move.copy.linux.Directory;
+import dev.pvcsync.move.copy.linux.OpenFile;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -131,6 +134,43 @@ class CopyCommandTest {
 
       assertThat(verdict.reason()).isEqualTo(Reason.CANNOT_REPRODUCE);
       assertThat(verdict.message()).contains("attribute user.note of /a/file", "storage class");
+    }
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "user.name", matches = "root", disabledReason = NEEDS_ROOT)
+  void aFileThatMovesNeedsNoRoomForTwo() throws Exception {
+    volumes.write("a/small", 1);
+    Path file = volumes.write("z/y/x/w/large", 600 << 10);
+
+    try (CopyProcess copy = new CopyProcess(volumes, mounting("-t tmpfs -o size=1m"))) {
+      copy.await("Waiting");
+      Files.move(file, volumes.old.resolve("a/large"));
+      copy.stopReplica();
+
+      assertThat(copy.verdict().phase()).isEqualTo(Phase.VERIFIED);
+    }
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "user.name", matches = "root", disabledReason = NEEDS_ROOT)
+  void aCapabilityIsCopiedAndALabelOfSelinuxIsNot() throws Exception {
+    String capability = "\1\0\0\2\0\4" + "\0".repeat(14);
+    volumes.write("program", 1);
+    try (Directory from = Directory.open(volumes.old);
+        Directory to = Directory.open(volumes.fresh);
+        OpenFile original = from.openForAttributes("program")) {
+      original.setOwner(999, 999);
+      original.setAttribute("security.capability", capability);
+      original.setAttribute("security.selinux", "system_u:object_r:container_file_t:s0:c1,c2\0");
+
+      assertThat(volumes.copy(() -> {}).phase()).isEqualTo(Phase.VERIFIED);
+
+      try (OpenFile copy = to.openForAttributes("program")) {
+        assertThat(copy.attributes())
+            .containsEntry("security.capability", capability)
+            .doesNotContainValue(original.attributes().get("security.selinux"));
+      }
     }
   }
 

@@ -78,7 +78,7 @@ class CopyProperties {
       Files.createFile(volumes.fresh.resolve(Volumes.MARKER));
 
       volumes.assertCopied(
-          volumes.run(volumes.old, volumes.fresh, Long.MAX_VALUE, () -> Volumes.POD));
+          volumes.run(volumes.old, volumes.fresh, Volumes.CAPACITY, () -> Volumes.POD));
     }
   }
 

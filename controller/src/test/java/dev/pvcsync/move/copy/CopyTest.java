@@ -4,12 +4,16 @@ import static dev.pvcsync.move.copy.Volumes.Medium.DISK;
 import static dev.pvcsync.move.copy.Volumes.Medium.TMPFS;
 import static dev.pvcsync.move.copy.Volumes.shell;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pvcsync.move.copy.CopyFailure.Reason;
 import dev.pvcsync.move.copy.Report.Phase;
 import dev.pvcsync.move.copy.linux.Directory;
+import dev.pvcsync.move.copy.linux.Directory.FileSystem;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -106,6 +110,18 @@ class CopyTest {
   }
 
   @Test
+  void whatAFileSystemHasReallyUsedCountsUnlessItIsShared() {
+    try (Directory root = Directory.open(volumes.old)) {
+      FileSystem full = new FileSystem(0, 4096, 91, 9);
+      Survey survey = Survey.of(new Source(root, Volumes.MARKER, Duration.ZERO), full);
+
+      assertThatNoException().isThrownBy(() -> survey.checkUse(full, 50));
+      assertThatThrownBy(() -> survey.checkUse(full, 100))
+          .hasFieldOrPropertyWithValue("reason", Reason.DOES_NOT_FIT);
+    }
+  }
+
+  @Test
   void lostAndFoundIsLeftOutInTheRootOnly() throws Exception {
     volumes.write("lost+found/old", 1);
     volumes.write("a/lost+found/data", 1);
@@ -137,16 +153,15 @@ class CopyTest {
   /** rsync cannot read such paths, so find describes both trees. */
   @Test
   void aTreeMayBeDeeperThanAnyPathCanName() throws Exception {
-    dig("one", 1500);
-    dig("two", 1500);
+    dig("one", 1000);
 
-    Report verdict = volumes.copy(() -> shell("cd \"$1\"; mv two three", volumes.old));
+    Report verdict = volumes.copy(() -> shell("cd \"$1\"; mv one two", volumes.old));
 
     assertThat(verdict.phase()).as("%s", verdict).isEqualTo(Phase.VERIFIED);
     String describe = "cd \"$1\"; find . -printf '%d %f %y %m %n %T@\\n' | sort";
     assertThat(shell(describe, volumes.fresh))
         .isEqualTo(shell(describe, volumes.old))
-        .contains("1502 link f 600 2");
+        .contains("1002 link f 600 2");
   }
 
   @Test

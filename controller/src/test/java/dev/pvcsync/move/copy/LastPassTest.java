@@ -22,10 +22,12 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What the last pass may skip, and what it must read. */
+/** What the last pass may skip, and what it must read. Reads are counted for the whole JVM. */
+@Isolated
 class LastPassTest {
   private static final int SIZE = 6 << 20;
 
@@ -68,7 +70,7 @@ class LastPassTest {
           new Copy.Task(
               volumes.old,
               volumes.fresh,
-              Long.MAX_VALUE,
+              Volumes.CAPACITY,
               volumes.stopAfter(() -> before.set(io("rchar"))),
               Duration.ofDays(1));
 
@@ -98,7 +100,7 @@ class LastPassTest {
       volumes.write("small", SIZE / 2);
       long before = io("read_bytes");
 
-      Report verdict = volumes.run(volumes.old, volumes.fresh, Long.MAX_VALUE, () -> Volumes.POD);
+      Report verdict = volumes.run(volumes.old, volumes.fresh, Volumes.CAPACITY, () -> Volumes.POD);
 
       assertThat(io("read_bytes") - before).isGreaterThanOrEqualTo(SIZE + SIZE / 2);
       volumes.assertCopied(verdict);

@@ -55,7 +55,7 @@ final class RandomTree {
         changeOnce();
         done++;
       } catch (IOException | UncheckedIOException | CallFailure refused) {
-        // This includes what only root may do.
+        // Another change takes its place. That includes one that only root may make.
       }
     }
   }

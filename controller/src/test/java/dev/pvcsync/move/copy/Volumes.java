@@ -21,6 +21,7 @@ final class Volumes implements AutoCloseable {
   static final String ID = "claim";
   static final String MARKER = ".pvc-sync-copy-" + ID;
   static final String POD = "pod";
+  static final long CAPACITY = 1 << 30;
 
   /** Two ticks of the coarsest clock that a kernel stamps files with. */
   private static final Duration SETTLING = Duration.ofMillis(20);
@@ -71,7 +72,7 @@ final class Volumes implements AutoCloseable {
     while (Instant.now().isBefore(settled)) {
       Uninterruptibles.sleepUninterruptibly(SETTLING);
     }
-    return run(old, fresh, Long.MAX_VALUE, stopAfter(beforeTheStop));
+    return run(old, fresh, CAPACITY, stopAfter(beforeTheStop));
   }
 
   Supplier<String> stopAfter(Step step) {

@@ -59,8 +59,11 @@ public final class Location {
       name.chars()
           .forEach(c -> text.append(c < ' ' || c > '~' ? "\\x%02x".formatted(c) : (char) c));
     }
-    if (text.length() > LONGEST_SHOWN) {
-      text.replace(LONGEST_SHOWN / 2, text.length() - LONGEST_SHOWN / 2, "...");
+    if (text.codePointCount(0, text.length()) > LONGEST_SHOWN) {
+      text.replace(
+          text.offsetByCodePoints(0, LONGEST_SHOWN / 2),
+          text.offsetByCodePoints(text.length(), -LONGEST_SHOWN / 2),
+          "...");
     }
     return text.toString();
   }
