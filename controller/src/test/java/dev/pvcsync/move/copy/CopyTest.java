@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -119,6 +120,27 @@ class CopyTest {
       assertThatThrownBy(() -> survey.checkUse(full, 100))
           .hasFieldOrPropertyWithValue("reason", Reason.DOES_NOT_FIT);
     }
+  }
+
+  /** A round asks about a file that it knows between examining it and opening it. */
+  @Test
+  void aFileThatVanishesUnderARoundIsLeftToTheNext() throws Exception {
+    Path file = volumes.write("a", 0);
+    try (Directory from = Directory.open(volumes.old);
+        Directory to = Directory.open(volumes.fresh);
+        Destination destination = Destination.take(to, Volumes.MARKER)) {
+      Source source = new Source(from, Volumes.MARKER, Duration.ZERO);
+      Ledger ledger = new Ledger(from.stat().device());
+      new Round(source, destination, ledger, new LongAdder(), stat -> false).run();
+      Round round =
+          new Round(source, destination, ledger, new LongAdder(), stat -> file.toFile().delete());
+
+      round.run();
+
+      assertThat(round.difference()).isNotNull();
+      assertThat(file).doesNotExist();
+    }
+    volumes.assertCopied(volumes.copy(() -> {}));
   }
 
   @Test
