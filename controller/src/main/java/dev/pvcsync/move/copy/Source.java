@@ -15,8 +15,8 @@ import java.util.function.Predicate;
 final class Source {
   static final String LOST_AND_FOUND = "lost+found";
 
-  /** On ext4 and XFS, a test has shown that any write to a flushed file sets its change time. */
-  private static final Set<Long> VOUCHING = Set.of(0xef53L, 0x58465342L);
+  /** On ext4, a test has shown that any write to a flushed file sets its change time. */
+  private static final Set<Long> VOUCHING = Set.of(0xef53L);
 
   final Directory root;
 

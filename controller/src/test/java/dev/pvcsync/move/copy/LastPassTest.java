@@ -18,7 +18,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.junit.jupiter.api.Test;
@@ -56,7 +55,7 @@ class LastPassTest {
       Report verdict = volumes.copy(() -> before.set(io("rchar")));
 
       assertThat(io("rchar") - before.get() < SIZE)
-          .isEqualTo(List.of("ext4", "xfs").contains(Files.getFileStore(volumes.old).type()));
+          .isEqualTo(Files.getFileStore(volumes.old).type().equals("ext4"));
       volumes.assertCopied(verdict);
     }
   }
