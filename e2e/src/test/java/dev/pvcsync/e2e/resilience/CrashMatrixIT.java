@@ -11,6 +11,7 @@ import org.junit.jupiter.api.TestFactory;
 
 /** The controller is killed before and after each write, and the next one finishes the job. */
 @Tag("slow")
+@Tag("second-cluster")
 class CrashMatrixIT extends MatrixBase {
   @AutoClose private final CrashMatrix matrix = new CrashMatrix(CLUSTER, this::newBox, () -> {});
 

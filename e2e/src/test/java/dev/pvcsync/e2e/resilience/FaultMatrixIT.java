@@ -16,6 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each write fails in each way that a network or an API server can make it. */
 @Tag("slow")
+@Tag("second-cluster")
 class FaultMatrixIT extends MatrixBase {
   @AutoClose static FaultProxy proxy;
   @AutoClose static ControllerProcess controller;
