@@ -7,6 +7,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
 import com.google.gson.JsonObject;
 import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.NamespacedName;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -21,14 +22,16 @@ final class ViewFactory<T extends View> {
 
   private record Whole<T>(T view, long weight) {}
 
+  private record Watched(View view, JsonObject object) {}
+
   private final Store.Query<T> query;
 
   /** By identity, with the weight of the whole. */
   private final Cache<View, Long> trimmed = CacheBuilder.newBuilder().weakKeys().build();
 
-  /** By identity, so that each goes with its view. */
-  private final Cache<View, JsonObject> objects =
-      CacheBuilder.newBuilder().weakKeys().softValues().build();
+  /** Only the latest version of each. */
+  private final Cache<NamespacedName, Watched> objects =
+      CacheBuilder.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).softValues().build();
 
   private final Cache<String, Whole<T>> wholes =
       CacheBuilder.newBuilder()
@@ -48,7 +51,9 @@ final class ViewFactory<T extends View> {
     if (weight <= query.trimRule().limit()) {
       T view = query.view().apply(object);
       if (view.keepsObject()) {
-        objects.put(view, object);
+        objects.put(view.meta().key(), new Watched(view, object));
+      } else {
+        objects.invalidate(view.meta().key());
       }
       return view;
     }
@@ -76,7 +81,9 @@ final class ViewFactory<T extends View> {
   }
 
   Optional<JsonObject> objectOf(View view) {
-    return Optional.ofNullable(objects.getIfPresent(view));
+    return Optional.ofNullable(objects.getIfPresent(view.meta().key()))
+        .filter(found -> found.view.equals(view))
+        .map(Watched::object);
   }
 
   long trimmedWeight(View view) {
