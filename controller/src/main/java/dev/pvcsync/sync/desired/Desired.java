@@ -79,6 +79,7 @@ public record Desired(
               .ifPresent(why -> refusals.put(source.id(), why));
         });
     List<PvcSyncSource> selecting = inventory.pvcSyncsOf(statefulSet);
+    Optional<PvcSyncSource> won = Validation.winner(selecting, manifest);
     for (PvcSyncSource source : selecting) {
       sources.add(
           new Selecting(
@@ -87,16 +88,11 @@ public record Desired(
               Optional.empty(),
               Optional.empty()));
       validation
-          .ofPvcSync(source, statefulSet, manifest)
+          .ofPvcSync(source, statefulSet, manifest, won)
           .ifPresent(why -> refusals.put(source.id(), why));
     }
     return new Desired(
-        statefulSet,
-        manifest,
-        Validation.winner(selecting, manifest),
-        ClusterPvcSyncs.of(inventory, statefulSet),
-        sources,
-        refusals);
+        statefulSet, manifest, won, ClusterPvcSyncs.of(inventory, statefulSet), sources, refusals);
   }
 
   /** The same, for an edit that the webhook has judged already. */

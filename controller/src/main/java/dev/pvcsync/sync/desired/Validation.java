@@ -80,10 +80,14 @@ public record Validation(Inventory inventory) {
                                     .formatted(statefulSet.name(), why))));
   }
 
+  /** {@code winner} is the plan's own, since the caches may have lost that one since. */
   Optional<Obstacle> ofPvcSync(
-      PvcSyncSource source, StatefulSetView statefulSet, Optional<ManifestSource> manifest) {
+      PvcSyncSource source,
+      StatefulSetView statefulSet,
+      Optional<ManifestSource> manifest,
+      Optional<PvcSyncSource> winner) {
     return ofGroup(source, source::fault, member -> ofOverlays(source, member))
-        .or(() -> conflict(source, statefulSet, manifest).map(Obstacle::conflict))
+        .or(() -> conflict(source, statefulSet, manifest, winner).map(Obstacle::conflict))
         .or(() -> damagedKeys(source, statefulSet, manifest).map(Obstacle::blocked));
   }
 
@@ -120,7 +124,8 @@ public record Validation(Inventory inventory) {
   /** Where a manifest keeps the templates, they may outgrow the least that a PVCSync asks for. */
   private Optional<String> ofOverlays(PvcSyncSource source, StatefulSetView statefulSet) {
     Optional<ManifestSource> manifest = inventory.manifestSource(statefulSet);
-    if (conflict(source, statefulSet, manifest).isPresent()) {
+    if (conflict(source, statefulSet, manifest, winner(inventory.pvcSyncsOf(statefulSet), manifest))
+        .isPresent()) {
       return Optional.empty();
     }
     return new TreeMap<>(source.overlays(statefulSet))
@@ -142,7 +147,10 @@ public record Validation(Inventory inventory) {
   }
 
   private Optional<String> conflict(
-      PvcSyncSource source, StatefulSetView statefulSet, Optional<ManifestSource> manifest) {
+      PvcSyncSource source,
+      StatefulSetView statefulSet,
+      Optional<ManifestSource> manifest,
+      Optional<PvcSyncSource> winner) {
     if (manifest.isPresent() && source.strategy() == Strategy.RECREATE) {
       return Optional.of(
           EffectiveStrategy.keptBy(statefulSet.name(), manifest.get().templateManager()));
@@ -151,7 +159,7 @@ public record Validation(Inventory inventory) {
         manifest.flatMap(found -> found.objectionTo(source.overlays(statefulSet), statefulSet));
     return ofSizes.isPresent()
         ? ofSizes
-        : winner(inventory.pvcSyncsOf(statefulSet), manifest)
+        : winner
             .filter(other -> !other.id().equals(source.id()))
             .map(
                 other ->
