@@ -86,8 +86,15 @@ public record Validation(Inventory inventory) {
       StatefulSetView statefulSet,
       Optional<ManifestSource> manifest,
       Optional<PvcSyncSource> winner) {
-    return ofGroup(source, source::fault, member -> ofOverlays(source, member))
+    return ofGroup(source, source::fault, member -> ofMember(source, member))
         .or(() -> conflict(source, statefulSet, manifest, winner).map(Obstacle::conflict))
+        // The group's verdict may date from when another PVCSync won this StatefulSet.
+        .or(
+            () ->
+                Optional.of(statefulSet)
+                    .filter(this::isJudged)
+                    .flatMap(own -> ofOverlays(source, own, manifest))
+                    .map(Obstacle::invalid))
         .or(() -> damagedKeys(source, statefulSet, manifest).map(Obstacle::blocked));
   }
 
@@ -115,19 +122,28 @@ public record Validation(Inventory inventory) {
                 .or(
                     () ->
                         group.members().stream()
-                            .filter(member -> !member.disabled() && !inventory.isTrimmed(member))
+                            .filter(this::isJudged)
                             .flatMap(member -> ofMember.apply(member).stream())
                             .findFirst())
                 .map(Obstacle::invalid));
   }
 
+  private boolean isJudged(StatefulSetView member) {
+    return !member.disabled() && !inventory.isTrimmed(member);
+  }
+
+  /** What a PVCSync asks of a StatefulSet for which it has no say does not count. */
+  private Optional<String> ofMember(PvcSyncSource source, StatefulSetView member) {
+    Optional<ManifestSource> manifest = inventory.manifestSource(member);
+    return conflict(source, member, manifest, winner(inventory.pvcSyncsOf(member), manifest))
+            .isPresent()
+        ? Optional.empty()
+        : ofOverlays(source, member, manifest);
+  }
+
   /** Where a manifest keeps the templates, they may outgrow the least that a PVCSync asks for. */
-  private Optional<String> ofOverlays(PvcSyncSource source, StatefulSetView statefulSet) {
-    Optional<ManifestSource> manifest = inventory.manifestSource(statefulSet);
-    if (conflict(source, statefulSet, manifest, winner(inventory.pvcSyncsOf(statefulSet), manifest))
-        .isPresent()) {
-      return Optional.empty();
-    }
+  private static Optional<String> ofOverlays(
+      PvcSyncSource source, StatefulSetView statefulSet, Optional<ManifestSource> manifest) {
     return new TreeMap<>(source.overlays(statefulSet))
         .entrySet().stream()
             .flatMap(

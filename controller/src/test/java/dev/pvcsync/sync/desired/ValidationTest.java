@@ -24,4 +24,20 @@ class ValidationTest {
 
     assertThat(refusal.map(Obstacle::reason)).contains(Reasons.CONFLICT);
   }
+
+  @Test
+  void aWinnerIsJudgedThoughItsGroupStillKnowsOfAnOlderOne() {
+    Inventory inventory = new Inventory();
+    StatefulSetView view = inventory.statefulSets().put(Samples.statefulSet("", "{}"));
+    inventory.pvcSyncs().put(Samples.pvcSync("a-deleted", "", "{}"));
+    PvcSyncSource winner =
+        inventory
+            .pvcSyncs()
+            .put(Samples.pvcSync("db", "annotations: {pv.kubernetes.io/bind-completed: b}", "{}"));
+
+    Optional<Obstacle> refusal =
+        new Validation(inventory).ofPvcSync(winner, view, Optional.empty(), Optional.of(winner));
+
+    assertThat(refusal.map(Obstacle::reason)).contains(Reasons.INVALID_SPEC);
+  }
 }
