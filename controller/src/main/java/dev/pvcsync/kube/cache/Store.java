@@ -3,7 +3,6 @@ package dev.pvcsync.kube.cache;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.cache.CacheBuilder;
 import com.google.gson.JsonObject;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
@@ -16,7 +15,6 @@ import io.kubernetes.client.informer.cache.Cache;
 import io.kubernetes.client.informer.cache.Caches;
 import io.kubernetes.client.informer.impl.DefaultSharedIndexInformer;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,8 +69,8 @@ public final class Store<T extends View> {
   private final Map<String, Cache<CacheEntry<T>>> observed = new ConcurrentHashMap<>();
   private final List<BooleanSupplier> synced = new CopyOnWriteArrayList<>();
   private final Cache<CacheEntry<T>> written = newCache();
-  private final Set<String> freshlyWritten = expiringSet();
-  private final Set<String> deletedUids = expiringSet();
+  private final Set<String> freshlyWritten = Expiring.set(LONGEST_LAG);
+  private final Set<String> deletedUids = Expiring.set(LONGEST_LAG);
   private final AtomicLong changes = new AtomicLong();
 
   public Store(Query<T> query) {
@@ -307,10 +305,5 @@ public final class Store<T extends View> {
         object instanceof CacheEntry<?> entry
             ? entry.meta().toString()
             : Caches.deletionHandlingMetaNamespaceKeyFunc(object);
-  }
-
-  private static Set<String> expiringSet() {
-    return Collections.newSetFromMap(
-        CacheBuilder.newBuilder().expireAfterWrite(LONGEST_LAG).<String, Boolean>build().asMap());
   }
 }

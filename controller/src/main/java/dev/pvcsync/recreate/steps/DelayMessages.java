@@ -93,7 +93,9 @@ record DelayMessages(StepExecutor executor, Recreation recreation) {
       OptionalRights.runIfPermitted(
           () ->
               new OrphaningDryRun(
-                      executor.api(), now.original(), executor.inventory().forbiddenOwnerChanges())
+                      executor.api(),
+                      now.original(),
+                      executor.inventory().recentDryRuns().forbiddenOwnerChanges())
                   .objection(owned.get(0))
                   .ifPresent(words::add));
       return "It still owns %s. %s"

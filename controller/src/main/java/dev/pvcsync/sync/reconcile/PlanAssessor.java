@@ -175,14 +175,14 @@ public final class PlanAssessor {
         stored.isTerminating() || stored.isHeld()
             ? Rules::check
             : review -> Rules.check(new RecreationReview(review, stored, edited, false));
-    inventory.checkedChanges().remove(stored.meta().uid());
+    inventory.recentDryRuns().passedChanges().remove(stored.meta().uid());
     Optional<Obstacle> objection =
         unread
             .or(() -> objection(plan, rules))
             .or(plan::obstacle)
             .or(() -> forReservedVolumes(plan));
     if (objection.isEmpty() && !stored.isTerminating() && !stored.isHeld()) {
-      inventory.checkedChanges().put(stored.meta().uid(), digestOf(plan));
+      inventory.recentDryRuns().passedChanges().put(stored.meta().uid(), digestOf(plan));
     }
     return objection;
   }
@@ -240,7 +240,8 @@ public final class PlanAssessor {
     Review review = Review.ofRecreation(api, rights, inventory, plan);
     Rules.checkByCaches(review);
     Integer change = digestOf(plan);
-    if (waits.isPresent() && change.equals(inventory.checkedChanges().get(planned.meta().uid()))) {
+    if (waits.isPresent()
+        && change.equals(inventory.recentDryRuns().passedChanges().get(planned.meta().uid()))) {
       return Optional.empty();
     }
     // If it differs, the cache is behind, or the request is in a
@@ -255,7 +256,7 @@ public final class PlanAssessor {
             .orElseThrow(() -> new Refusal(waits.orElse(Obstacle.LOOK_AGAIN)));
     Rules.check(new RecreationReview(review, live, live, waits.isEmpty()));
     if (waits.isPresent()) {
-      inventory.checkedChanges().put(planned.meta().uid(), change);
+      inventory.recentDryRuns().passedChanges().put(planned.meta().uid(), change);
       return Optional.empty();
     }
     if (!live.meta().equals(planned.meta())

@@ -10,6 +10,7 @@ import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Text;
+import dev.pvcsync.kube.cache.Expiring;
 import dev.pvcsync.objects.RawObjects;
 import dev.pvcsync.objects.Readiness;
 import dev.pvcsync.recreate.HoldSlots;
@@ -40,11 +41,7 @@ final class RecreationGate {
           .asMap();
 
   /** By the version of their StatefulSet, since every member of its group asks. */
-  private final Map<Meta, String> unreadyPods =
-      CacheBuilder.newBuilder()
-          .expireAfterWrite(Duration.ofSeconds(1))
-          .<Meta, String>build()
-          .asMap();
+  private final Map<Meta, String> unreadyPods = Expiring.map(Duration.ofSeconds(1));
 
   RecreationGate(ApiServer api, Inventory inventory, HoldSlots slots, Ticker ticker) {
     this.api = api;

@@ -15,6 +15,7 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.kube.cache.Expiring;
 import dev.pvcsync.kube.cache.Store;
 import dev.pvcsync.kube.cache.TrimRule;
 import dev.pvcsync.kube.cache.View;
@@ -28,7 +29,6 @@ import dev.pvcsync.sync.views.RecordView;
 import dev.pvcsync.sync.views.ReservedVolume;
 import dev.pvcsync.sync.views.TrimRules;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -79,23 +79,9 @@ public final class Inventory {
    * The templates that the Druid operator has lately replaced by itself, by the StatefulSet's name.
    */
   private final Map<NamespacedName, StatefulSetView> predecessors =
-      CacheBuilder.newBuilder()
-          .expireAfterWrite(Duration.ofMinutes(10))
-          .<NamespacedName, StatefulSetView>build()
-          .asMap();
+      Expiring.map(Duration.ofMinutes(10));
 
-  private final Set<String> forbiddenOwnerChanges =
-      Collections.newSetFromMap(
-          CacheBuilder.newBuilder()
-              .expireAfterWrite(Duration.ofMinutes(1))
-              .<String, Boolean>build()
-              .asMap());
-
-  private final Map<String, Integer> checkedChanges =
-      CacheBuilder.newBuilder()
-          .expireAfterWrite(Duration.ofMinutes(10))
-          .<String, Integer>build()
-          .asMap();
+  private final RecentDryRuns recentDryRuns = new RecentDryRuns();
 
   private record FoundGroup(long changes, Source.Group group) {}
 
@@ -124,18 +110,8 @@ public final class Inventory {
     return relabelsPods;
   }
 
-  /** Where this process was lately forbidden to change owner references, as "namespace/plural". */
-  public Set<String> forbiddenOwnerChanges() {
-    return forbiddenOwnerChanges;
-  }
-
-  /**
-   * By the UID of its StatefulSet, a digest of the change that has lately passed the rules in this
-   * process, for the webhook or the controller. While it waits it is not checked again, and before
-   * it is made it always is.
-   */
-  public Map<String, Integer> checkedChanges() {
-    return checkedChanges;
+  public RecentDryRuns recentDryRuns() {
+    return recentDryRuns;
   }
 
   public Consent consentOn(StatefulSetView statefulSet) {

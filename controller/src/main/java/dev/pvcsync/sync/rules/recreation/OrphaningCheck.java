@@ -28,7 +28,7 @@ public record OrphaningCheck(RecreationReview recreation, OrphaningDryRun dryRun
             new OrphaningDryRun(
                 recreation.review.api(),
                 recreation.view.meta(),
-                recreation.review.inventory().forbiddenOwnerChanges()));
+                recreation.review.inventory().recentDryRuns().forbiddenOwnerChanges()));
     Background.runAll(
         Stream.of(
             () -> check.samples(Resource.PODS, recreation.pods()),
