@@ -6,6 +6,7 @@ import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import java.nio.file.Path;
 import java.util.List;
@@ -112,11 +113,26 @@ public final class Application {
         application -> Json.string(application, "status", "health", "status").equals(health));
   }
 
+  /**
+   * Argo CD writes the answer to each patch of its own into its cache, even over a later version. A
+   * request that it loses that way stays unseen until the application changes again, so each look
+   * at a request that is still open makes such a change.
+   */
   private void refresh() {
     home.patch(APPLICATIONS, name, "metadata: {annotations: {" + REFRESH + ": normal}}");
     await(
         "refreshed",
-        application -> !Json.object(application, "metadata", "annotations").has(REFRESH));
+        application -> {
+          boolean open = Json.object(application, "metadata", "annotations").has(REFRESH);
+          if (open) {
+            home.patch(
+                APPLICATIONS,
+                name,
+                "metadata: {annotations: {example.com/seen: '%s'}}"
+                    .formatted(Meta.of(application).resourceVersion()));
+          }
+          return !open;
+        });
   }
 
   private void await(String state, Predicate<JsonObject> condition) {
