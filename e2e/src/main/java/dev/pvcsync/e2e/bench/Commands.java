@@ -29,7 +29,7 @@ record Commands(Bench bench, Sandbox box, String statefulSet) {
     time("kubectl get statefulsets,pvc -A", bench.cluster.kubectl("get", "statefulsets,pvc", "-A"));
     time("plan -n", pvcSync("plan", "-n", namespace));
     time("plan -A", pvcSync("plan", "-A"));
-    time("plan -f", pvcSync("plan", "-n", namespace, "-f", editedManifest()));
+    time("plan -f", pvcSync("plan", "-n", namespace, "-f", editedManifest()), CHANGES);
     time("wait pvcsync/NAME", pvcSync("wait", "-n", namespace, "pvcsync/" + statefulSet));
     time("wait -A", pvcSync("wait", "-A"));
   }
@@ -47,13 +47,17 @@ record Commands(Bench bench, Sandbox box, String statefulSet) {
   }
 
   private void time(String what, Command command) {
+    time(what, command, 0);
+  }
+
+  private void time(String what, Command command, int status) {
     Samples times = new Samples();
     for (int round = 0; round < ROUNDS; round++) {
       bench.awaitIdle();
       Stopwatch watch = Stopwatch.createStarted();
       Command.Result result = command.attempt();
       times.add(watch.elapsed());
-      checkState(result.status() == (what.equals("plan -f") ? CHANGES : 0), "%s: %s", what, result);
+      checkState(result.status() == status, "%s: %s", what, result);
     }
     bench.results.figure("  " + what, times);
   }
