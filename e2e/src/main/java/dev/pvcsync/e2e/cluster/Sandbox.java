@@ -100,6 +100,10 @@ public final class Sandbox {
     api.delete(resource, meta(name), Json.of("propagationPolicy", "Background"));
   }
 
+  public void deleteAll(Resource resource) {
+    delete(resource, "");
+  }
+
   /** Creates a StatefulSet, and waits until it is ready and its claims are bound. */
   public JsonObject deploy(Workload workload) {
     create(Resource.STATEFUL_SETS, workload.json());

@@ -14,11 +14,15 @@ import dev.pvcsync.e2e.process.Jvm;
 import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.e2e.standins.DruidOperator;
 import dev.pvcsync.e2e.standins.PrometheusOperator;
+import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.time.Instant;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 
 /**
@@ -42,6 +46,8 @@ public abstract class ClusterBase {
     sample.awaitSynced("db");
     sample.delete(Resource.PVC_SYNCS, "db");
   }
+
+  private static final Queue<Sandbox> RETIRED = new ConcurrentLinkedQueue<>();
 
   private final List<Sandbox> boxes = new CopyOnWriteArrayList<>();
   public final Sandbox box = newBox();
@@ -145,12 +151,26 @@ public abstract class ClusterBase {
     try {
       boxes.forEach(each -> INVARIANTS.check(each.namespace()));
     } finally {
-      // Deleting a namespace is slow. Without its PVCSyncs it is no later controller's concern.
-      boxes.forEach(
-          each ->
-              each.uids(Resource.PVC_SYNCS)
-                  .keySet()
-                  .forEach(name -> each.delete(Resource.PVC_SYNCS, name)));
+      // Deleting a namespace is slow. Without its PVCSyncs it is no other test's concern.
+      boxes.forEach(each -> each.deleteAll(Resource.PVC_SYNCS));
+      RETIRED.addAll(boxes);
+    }
+  }
+
+  /** Each controller that starts later would read and plan them all. */
+  @AfterAll
+  public static void deleteStatefulSets() {
+    while (!RETIRED.isEmpty()) {
+      Sandbox retired = RETIRED.remove();
+      try {
+        retired.deleteAll(Resource.RECORDS);
+        retired.deleteAll(Resource.STATEFUL_SETS);
+      } catch (ApiFailure e) {
+        // The guard keeps some, such as one that is about to lose a template.
+        if (!e.isRefusal()) {
+          throw e;
+        }
+      }
     }
   }
 }
