@@ -6,18 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.Observed;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.process.Waiting;
-import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.auth.Connection;
+import dev.pvcsync.kube.cache.Store;
 import dev.pvcsync.work.Background;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import okhttp3.MediaType;
@@ -27,6 +29,17 @@ import okhttp3.Response;
 
 /** The PodDisruptionBudget {@code shared}, over the pods of several StatefulSets. */
 public final class SharedBudget {
+  /** The last version of a budget that the watch has shown, and the most that any has allowed. */
+  private record History(Meta last, long mostAllowed) {}
+
+  /**
+   * By UID. It is followed from the start, since the API server forgets old versions within
+   * minutes.
+   */
+  private static final Map<String, History> HISTORIES = new ConcurrentHashMap<>();
+
+  private static final Map<Cluster, Store<Observed>> WATCHES = new ConcurrentHashMap<>();
+
   private final Cluster cluster;
   private final Sandbox box;
 
@@ -43,12 +56,9 @@ public final class SharedBudget {
   public void create(String limit, int pods) {
     String manifest =
         "{metadata: {name: shared}, spec: {%s, selector: {matchLabels: {budget: shared}}}}";
-    JsonObject created = box.create(Resource.BUDGETS, Sandbox.yaml(manifest.formatted(limit)));
-    box.patch(
-        Resource.BUDGETS,
-        "shared",
-        "metadata: {annotations: {first-version: '%s'}}"
-            .formatted(Meta.of(created).resourceVersion()));
+    Waiting.until(
+        "the watch on budgets", WATCHES.computeIfAbsent(cluster, SharedBudget::watch)::hasSynced);
+    box.create(Resource.BUDGETS, Sandbox.yaml(manifest.formatted(limit)));
     Waiting.until(
         "the budget to count its pods",
         () -> status("expectedPods") == pods && status("currentHealthy") == pods);
@@ -69,26 +79,28 @@ public final class SharedBudget {
 
   /** The most disruptions that any version of it has allowed. */
   public long mostAllowed() {
-    JsonObject budget = box.get(Resource.BUDGETS, "shared");
-    Meta last = Meta.of(budget);
-    String first = Json.string(budget, "metadata", "annotations", "first-version");
-    try (Response history =
-        cluster
-            .api()
-            .watch(Resource.BUDGETS, box.namespace(), Filter.NONE, first, Duration.ofMinutes(2))) {
-      long most = 0;
-      JsonObject version;
-      do {
-        version =
-            Json.object(
-                Json.parse(Repo.io(() -> history.body().source().readUtf8LineStrict())), "object");
-        assertThat(Json.string(version, "kind"))
-            .as("%s", version)
-            .isEqualTo(Resource.BUDGETS.kind());
-        most = Math.max(most, Json.number(version, "status", "disruptionsAllowed"));
-      } while (last.isNewerThan(Meta.of(version)));
-      return most;
-    }
+    Meta live = Meta.of(box.get(Resource.BUDGETS, "shared"));
+    Waiting.until(
+        "the watch to reach " + live,
+        () ->
+            HISTORIES.containsKey(live.uid()) && !live.isNewerThan(HISTORIES.get(live.uid()).last));
+    return HISTORIES.get(live.uid()).mostAllowed;
+  }
+
+  private static Store<Observed> watch(Cluster cluster) {
+    return Observed.watch(
+        cluster.api(),
+        Resource.BUDGETS,
+        (before, after) -> {
+          if (after != null) {
+            HISTORIES.merge(
+                after.meta().uid(),
+                new History(
+                    after.meta(), Json.number(after.json(), "status", "disruptionsAllowed")),
+                (earlier, now) ->
+                    new History(now.last, Math.max(earlier.mostAllowed, now.mostAllowed)));
+          }
+        });
   }
 
   public Drain drain(String... pods) {
