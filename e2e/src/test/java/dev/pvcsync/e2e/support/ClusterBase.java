@@ -24,6 +24,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.TestInfo;
 
 /**
  * The base of every end-to-end test: one real cluster, a namespace for each test, and the
@@ -157,9 +159,16 @@ public abstract class ClusterBase {
     }
   }
 
-  /** Each controller that starts later would read and plan them all. */
+  /**
+   * Each controller that starts later would read and plan them all. A class that leaves objects in
+   * bulk is ordered last, and keeps them, since the answer to such a delete has them all.
+   */
   @AfterAll
-  public static void deleteStatefulSets() {
+  public static void deleteStatefulSets(TestInfo test) {
+    Order order = test.getTestClass().orElseThrow().getAnnotation(Order.class);
+    if (order != null && order.value() == Integer.MAX_VALUE) {
+      RETIRED.clear();
+    }
     while (!RETIRED.isEmpty()) {
       Sandbox retired = RETIRED.remove();
       try {
