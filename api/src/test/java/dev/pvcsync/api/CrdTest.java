@@ -29,6 +29,8 @@ class CrdTest {
   @ParameterizedTest
   @CsvSource({
     "pvcsyncs, dev.pvcsync.api.PvcSync",
+    "pvcmoves, dev.pvcsync.api.PvcMove",
+    "replicamoves, dev.pvcsync.api.ReplicaMove",
     "clusterpvcsyncs, dev.pvcsync.api.ClusterPvcSync",
     "statefulsetrecreations, dev.pvcsync.api.StatefulSetRecreation"
   })

@@ -3,7 +3,9 @@ package dev.pvcsync.kube;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.ClusterPvcSync;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.api.PvcMove;
 import dev.pvcsync.api.PvcSync;
+import dev.pvcsync.api.ReplicaMove;
 import dev.pvcsync.api.StatefulSetRecreation;
 
 /** A kind of API object, and where the API server keeps it. */
@@ -41,6 +43,10 @@ public record Resource(String apiVersion, String kind, String plural) {
       new Resource(Names.API_VERSION, ClusterPvcSync.KIND, ClusterPvcSync.PLURAL);
   public static final Resource RECORDS =
       new Resource(Names.API_VERSION, StatefulSetRecreation.KIND, StatefulSetRecreation.PLURAL);
+  public static final Resource PVC_MOVES =
+      new Resource(Names.API_VERSION, PvcMove.KIND, PvcMove.PLURAL);
+  public static final Resource REPLICA_MOVES =
+      new Resource(Names.API_VERSION, ReplicaMove.KIND, ReplicaMove.PLURAL);
   public static final Resource DRUIDS =
       new Resource("druid.apache.org/v1alpha1", "Druid", "druids");
 
