@@ -18,6 +18,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.api.ReplicaMove;
 import dev.pvcsync.api.StatefulSetRecreation.Phase;
 import dev.pvcsync.change.Effect;
 import dev.pvcsync.change.Field;
@@ -145,7 +146,13 @@ class ArchitectureTest {
         .should()
         .onlyDependOnClassesThat(
             resideInAnyPackage("..protocol")
-                .or(belongToAnyOf(Phase.class, Duration.class, Optional.class, OptionalLong.class))
+                .or(
+                    belongToAnyOf(
+                        Phase.class,
+                        ReplicaMove.Phase.class,
+                        Duration.class,
+                        Optional.class,
+                        OptionalLong.class))
                 .or(belongToAnyOf(Object.class, Enum.class, Record.class, String.class))
                 .or(belongToAnyOf(Boolean.class, Class.class).or(equivalentTo(int[].class)))
                 .or(belongToAnyOf(List.class, Stream.class, Function.class, Predicate.class))
@@ -191,10 +198,10 @@ class ArchitectureTest {
   void everyDeleteIsWhereAReviewerLooksForIt() {
     noClasses()
         .that()
-        .haveNameNotMatching(".*\\.(StatefulSetClient|RecordClient|RecreationDryRun)")
+        .haveNameNotMatching(".*\\.(StatefulSetClient|RecordClient|RecreationDryRun|MoveWrites)")
         .should()
         .callMethodWhere(
-            target(nameMatching("delete")).and(target(owner(equivalentTo(ApiServer.class)))))
+            target(nameMatching("delete|evict")).and(target(owner(equivalentTo(ApiServer.class)))))
         .check(CLASSES);
   }
 

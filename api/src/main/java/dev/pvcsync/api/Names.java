@@ -15,6 +15,19 @@ public final class Names {
   /** Finalizer that keeps a deleted StatefulSet in place until nothing names it as owner. */
   public static final String HOLD = GROUP + "/hold";
 
+  /**
+   * Finalizer of a move, on its record, on the pod that it stops and on a claim that it replaces.
+   * It is also the placeholder's scheduling gate, and a label on the pods and claims that a move
+   * holds or makes for itself, whose value is the StatefulSet's name.
+   */
+  public static final String MOVE = GROUP + "/move";
+
+  /** Annotation on a claim that a move has put in another's place: the name of the PVCMove. */
+  public static final String MOVED_BY = GROUP + "/moved-by";
+
+  /** Annotation on the pod that copies: the UID of the replica's pod, once that has stopped. */
+  public static final String STOPPED_POD = GROUP + "/stopped";
+
   /** Annotation on a held StatefulSet: the generation whose status shows that no pass is late. */
   public static final String BARRIER = GROUP + "/barrier";
 

@@ -159,6 +159,19 @@ public final class ApiServer {
         Json.of("spec", Json.of("replicas", replicas)));
   }
 
+  /** Evicts exactly this version of a pod, if its disruption budgets allow that. */
+  public void evict(Meta pod) {
+    JsonObject eviction =
+        Json.of(
+            "apiVersion", "policy/v1", "kind", "Eviction", "metadata", Json.of("name", pod.name()));
+    eviction.add("deleteOptions", Json.of("preconditions", pod.precondition()));
+    write(
+        "POST",
+        url(Resource.PODS, pod.namespace(), pod.name()).addPathSegment("eviction"),
+        JSON,
+        eviction);
+  }
+
   public JsonObject patchStatus(Resource resource, Meta target, JsonElement status) {
     return write(
         "PATCH",

@@ -1,5 +1,6 @@
 package dev.pvcsync.move.protocol;
 
+import dev.pvcsync.api.ReplicaMove.Phase;
 import java.util.List;
 import java.util.Optional;
 

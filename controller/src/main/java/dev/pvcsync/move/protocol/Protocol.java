@@ -1,5 +1,6 @@
 package dev.pvcsync.move.protocol;
 
+import dev.pvcsync.api.ReplicaMove.Phase;
 import dev.pvcsync.move.protocol.Observation.Copy;
 import dev.pvcsync.move.protocol.Observation.Intent;
 import dev.pvcsync.move.protocol.Observation.Pod;
@@ -102,6 +103,10 @@ public final class Protocol {
     return copy == Copy.WAITING || copy == Copy.CHECKED;
   }
 
+  private static boolean hasNewVolumes(Observation seen) {
+    return seen.claims().stream().allMatch(it -> it.isBound(ClaimRef.TEMPORARY, Side.NEW));
+  }
+
   private static Decision copying(Observation seen) {
     if (isSpoilt(seen)) {
       return Decision.of(State.CALLED_OFF);
@@ -127,7 +132,7 @@ public final class Protocol {
       boolean exclusive = seen.claims().stream().anyMatch(Storage::readWriteOncePod);
       return exclusive ? State.NO_CHECK : State.NO_COPY;
     }
-    if (!isReadyForTheStop(seen.copy())) {
+    if (!isReadyForTheStop(seen.copy()) || !hasNewVolumes(seen)) {
       return State.COPYING;
     }
     return gate(seen)
@@ -140,8 +145,7 @@ public final class Protocol {
   }
 
   private static Decision stopping(Observation seen) {
-    if (isSpoilt(seen)
-        || !seen.claims().stream().allMatch(it -> it.isBound(ClaimRef.TEMPORARY, Side.NEW))) {
+    if (isSpoilt(seen) || !hasNewVolumes(seen)) {
       return Decision.of(State.CALLED_OFF);
     }
     if (seen.pod().filter(Lock::keepsReplicaDown).isEmpty()) {

@@ -1,5 +1,7 @@
 package dev.pvcsync.move.protocol;
 
+import dev.pvcsync.api.ReplicaMove.Phase;
+
 /** What the protocol asks of its executor, which observes again after each step. */
 public sealed interface Step {
   /**

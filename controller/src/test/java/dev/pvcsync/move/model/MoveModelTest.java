@@ -26,11 +26,11 @@ import static dev.pvcsync.move.model.Name.COPY_POD;
 import static dev.pvcsync.move.model.Name.POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.pvcsync.api.ReplicaMove.Phase;
 import dev.pvcsync.explorer.Explorer;
 import dev.pvcsync.explorer.Moves;
 import dev.pvcsync.move.model.PvcSync.Mutation;
 import dev.pvcsync.move.model.Setup.Trait;
-import dev.pvcsync.move.protocol.Phase;
 import dev.pvcsync.move.protocol.Protocol;
 import dev.pvcsync.move.protocol.Side;
 import dev.pvcsync.move.protocol.State;

@@ -22,8 +22,8 @@ import static dev.pvcsync.move.model.Name.CONTEXT;
 import static dev.pvcsync.move.model.Name.COPY_POD;
 import static dev.pvcsync.move.model.Name.POD;
 
+import dev.pvcsync.api.ReplicaMove.Phase;
 import dev.pvcsync.move.model.World.Promise;
-import dev.pvcsync.move.protocol.Phase;
 import dev.pvcsync.move.protocol.Side;
 import org.jspecify.annotations.Nullable;
 

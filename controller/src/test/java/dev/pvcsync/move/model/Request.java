@@ -32,10 +32,10 @@ import static dev.pvcsync.move.model.Name.COPY_POD;
 import static dev.pvcsync.move.model.Name.POD;
 import static dev.pvcsync.move.model.Name.RECORD;
 
+import dev.pvcsync.api.ReplicaMove.Phase;
 import dev.pvcsync.move.model.World.Promise;
 import dev.pvcsync.move.protocol.Decision;
 import dev.pvcsync.move.protocol.Decision.Subject;
-import dev.pvcsync.move.protocol.Phase;
 import dev.pvcsync.move.protocol.Side;
 import dev.pvcsync.move.protocol.Step.Write;
 import dev.pvcsync.move.protocol.Storage.Uid;

@@ -19,9 +19,9 @@ import static dev.pvcsync.move.model.Fact.UID_GONE;
 import static dev.pvcsync.move.model.Name.COPY_POD;
 import static dev.pvcsync.move.model.Name.POD;
 
+import dev.pvcsync.api.ReplicaMove.Phase;
 import dev.pvcsync.explorer.Moves;
 import dev.pvcsync.move.model.Setup.Trait;
-import dev.pvcsync.move.protocol.Phase;
 import dev.pvcsync.move.protocol.Side;
 
 /**

@@ -35,9 +35,9 @@ import static dev.pvcsync.move.model.Name.COPY_POD;
 import static dev.pvcsync.move.model.Name.POD;
 import static dev.pvcsync.move.model.Name.RECORD;
 
+import dev.pvcsync.api.ReplicaMove.Phase;
 import dev.pvcsync.explorer.ModelState;
 import dev.pvcsync.move.model.Setup.Trait;
-import dev.pvcsync.move.protocol.Phase;
 import dev.pvcsync.move.protocol.Side;
 import dev.pvcsync.move.protocol.Step.Write;
 import java.util.Arrays;

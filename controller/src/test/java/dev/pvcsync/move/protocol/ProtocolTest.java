@@ -2,6 +2,7 @@ package dev.pvcsync.move.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.pvcsync.api.ReplicaMove.Phase;
 import dev.pvcsync.move.protocol.Decision.Subject;
 import dev.pvcsync.move.protocol.Observation.Copy;
 import dev.pvcsync.move.protocol.Observation.DryRun;
@@ -48,6 +49,12 @@ class ProtocolTest {
     assertThat(state(Phase.COPYING).step()).isEqualTo(new Step.TryTheSwap());
     dryRun = DryRun.REFUSED;
     assertThat(state(Phase.COPYING)).isEqualTo(State.SWAP_REFUSED);
+  }
+
+  @Test
+  void aNewVolumeThatWasReadBeforeItWasBoundIsWaitedFor() {
+    newVolume = null;
+    assertThat(state(Phase.COPYING)).isEqualTo(State.COPYING);
   }
 
   @Test
