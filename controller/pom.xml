@@ -156,6 +156,8 @@
           <include>pvcsyncs.yaml</include>
           <include>clusterpvcsyncs.yaml</include>
           <include>statefulsetrecreations.yaml</include>
+          <include>pvcmoves.yaml</include>
+          <include>replicamoves.yaml</include>
         </includes>
       </resource>
     </resources>

@@ -85,6 +85,13 @@ spec:
                     they are on the old volumes, and the copy is being removed.
                   enum: [Copying, Stopping, Swapping, Committed, Swapped, Reverting, Abandoned]
                 podUID: {type: string, maxLength: 64, description: The UID of the pod whose stop the copy is for.}
+                failure:
+                  type: object
+                  description: Why the attempt was called off.
+                  required: [message, retriable]
+                  properties:
+                    message: {type: string, maxLength: 4096, description: The cause and the remedy.}
+                    retriable: {type: boolean, description: Whether another attempt follows by itself.}
                 swaps:
                   type: object
                   description: What is needed to create each claim again, by template name.

@@ -61,3 +61,15 @@ tests:
               summary: The API server cannot call the webhook, so Kubernetes refuses edits of claim templates.
               description: Run `kubectl get events -A --field-selector reason=WebhookUnreachable`.
       - {eval_time: 8m, alertname: PvcSyncWebhookUnreachable, exp_alerts: []}
+  - interval: 1m
+    input_series:
+      - {series: 'pvcsync_move_longest_hold_seconds{pod="a"}', values: 0+60x20}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: PvcSyncReplicaHeld, exp_alerts: []}
+      - eval_time: 11m
+        alertname: PvcSyncReplicaHeld
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A move has kept a replica from starting for over ten minutes.
+              description: Run `kubectl get pvcmove -A`, and see docs/move.md.

@@ -9,6 +9,19 @@ groups:
         annotations:
           summary: A StatefulSet is stuck in mid-recreation, and its pods are not being replaced.
           description: Run `kubectl get statefulsetrecreations -A`, and see docs/troubleshooting.md.
+      - alert: PvcSyncReplicaHeld
+        expr: max(pvcsync_move_longest_hold_seconds) > 600
+        labels: {severity: critical}
+        annotations:
+          summary: A move has kept a replica from starting for over ten minutes.
+          description: Run `kubectl get pvcmove -A`, and see docs/move.md.
+      - alert: PvcSyncMoveStalled
+        expr: max(pvcsync_moves_stalled) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A PVCMove is refused, has failed or needs a person.
+          description: Run `kubectl get pvcmove -A`, and see docs/move.md.
       - alert: PvcSyncNoLeader
         expr: absent(pvcsync_leader == 1)
         for: 5m

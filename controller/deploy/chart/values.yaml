@@ -32,6 +32,10 @@ guard:
 # and limits that to the labels of those that have no controller.
 relabelPods: false
 
+# Lets a PVCMove move claims to other volumes. That takes the rights to evict pods, to delete and create
+# claims, and to patch PersistentVolumes. The guard must be on, and bounds them.
+moveVolumes: false
+
 # Defers edits of fixed fields on StatefulSets and namespaces labelled pvcsync.dev/enabled=true.
 webhook:
   enabled: auto # true, false, or auto: unless `namespaces` is set, since it needs a ClusterRole.

@@ -76,6 +76,9 @@ spec:
             {{- if .Values.relabelPods }}
             - --relabel-pods
             {{- end }}
+            {{- if .Values.moveVolumes }}
+            - --move-image={{ include "pvc-sync.image" . }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ . | quote }}
             {{- end }}

@@ -71,7 +71,7 @@ spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules:
-      - {apiGroups: [pvcsync.dev], apiVersions: ["*"], resources: [statefulsetrecreations], operations: [CREATE, UPDATE]}
+      - {apiGroups: [pvcsync.dev], apiVersions: ["*"], resources: [statefulsetrecreations, replicamoves], operations: [CREATE, UPDATE]}
   validations:
     # The garbage collector updates a record that is deleted in the foreground.
     - expression: >-
@@ -79,7 +79,7 @@ spec:
         (request.operation == 'UPDATE' && has(oldObject.metadata.deletionTimestamp) &&
         object.spec == oldObject.spec && object.status == oldObject.status)
       reason: Forbidden
-      message: Only pvc-sync may write a StatefulSetRecreation, since it creates the StatefulSet that one holds.
+      message: Only pvc-sync may write a StatefulSetRecreation or a ReplicaMove, since it acts on what they say.
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -93,6 +93,12 @@ spec:
   matchConditions:
     - name: pvc-sync
       expression: request.userInfo.username == {{ toJson $account }}
+    {{- if .Values.moveVolumes }}
+    # The policy for moves bounds these.
+    - name: no-pod-of-a-move
+      expression: >-
+        request.resource.resource != 'pods' || !({{ include "pvc-sync.concernsAMove" . }})
+    {{- end }}
     # Its answer has to show whatever admission would change, labels included.
     - name: no-dry-run-of-orphaning
       expression: >-

@@ -1,8 +1,8 @@
 {{- /* docs/permissions.md gives the reason for each rule. */ -}}
 
 {{- define "pvc-sync.rules.watched" }}
-- {apiGroups: [pvcsync.dev], resources: [pvcsyncs], verbs: [get, list, watch]}
-- {apiGroups: [pvcsync.dev], resources: [pvcsyncs/status], verbs: [patch]}
+- {apiGroups: [pvcsync.dev], resources: [pvcmoves, pvcsyncs], verbs: [get, list, watch]}
+- {apiGroups: [pvcsync.dev], resources: [pvcmoves/status, pvcsyncs/status], verbs: [patch]}
 - {apiGroups: [pvcsync.dev], resources: [statefulsetrecreations], verbs: [get, list, watch, create, update, delete]}
 - {apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [apps], resources: [statefulsets/status], verbs: [patch]}
@@ -86,12 +86,12 @@ kind: ClusterRole
 {{ include "pvc-sync.metadata" (list . "-view" "") }}
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
-  - {apiGroups: [pvcsync.dev], resources: [clusterpvcsyncs, pvcsyncs, statefulsetrecreations], verbs: [get, list, watch]}
+  - {apiGroups: [pvcsync.dev], resources: [clusterpvcsyncs, pvcmoves, pvcsyncs, replicamoves, statefulsetrecreations], verbs: [get, list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "pvc-sync.metadata" (list . "-edit" "") }}
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
-  - {apiGroups: [pvcsync.dev], resources: [pvcsyncs], verbs: [create, update, patch, delete, deletecollection]}
+  - {apiGroups: [pvcsync.dev], resources: [pvcmoves, pvcsyncs], verbs: [create, update, patch, delete, deletecollection]}
 {{- end }}

@@ -7,6 +7,8 @@ serviceName: "" # The release's name, if empty.
 persistence:
   enabled: true # Otherwise the data is in an emptyDir.
   size: 1Gi
+  storageClass: "" # The default class, if empty.
   annotations: {}
 logs: false # A second claim template
 onDelete: false
+restricted: false # Meets the Pod Security level of that name.

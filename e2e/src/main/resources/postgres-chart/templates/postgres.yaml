@@ -26,8 +26,14 @@ spec:
     metadata:
       labels: {{ merge (dict "app" .Release.Name) .Values.selectorLabels .Values.podLabels | toJson }}
     spec:
+      {{- if .Values.restricted }}
+      securityContext: {runAsNonRoot: true, runAsUser: 999, runAsGroup: 999, fsGroup: 999, seccompProfile: {type: RuntimeDefault}}
+      {{- end }}
       containers:
         - name: postgres
+          {{- if .Values.restricted }}
+          securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+          {{- end }}
           image: {{ .Values.image }}
           imagePullPolicy: Never
           env: [{name: PGDATA, value: /data/postgres}]
@@ -35,12 +41,13 @@ spec:
             - sh
             - -ec
             - |
-              chown postgres /data
+              {{- $as := .Values.restricted | ternary "sh -c" "su -p postgres -c" }}
+              [ "$(id -u)" != 0 ] || chown postgres /data
               if [ ! -d "$PGDATA" ]; then
-                su -p postgres -c "$(which initdb) --auth=trust --no-sync --no-locale"
+                {{ $as }} "$(which initdb) --auth=trust --no-sync --no-locale"
                 echo "host all all all trust" >> "$PGDATA/pg_hba.conf"
               fi
-              exec su -p postgres -c "exec $(which postgres) -c listen_addresses=0.0.0.0 -c shared_buffers=16MB"
+              exec {{ $as }} "exec $(which postgres) -c listen_addresses=0.0.0.0 -c shared_buffers=16MB"
           readinessProbe:
             tcpSocket: {port: 5432}
             periodSeconds: 1
@@ -63,6 +70,9 @@ spec:
         {{- end }}
       spec:
         accessModes: [ReadWriteOnce]
+        {{- with .Values.persistence.storageClass }}
+        storageClassName: {{ . }}
+        {{- end }}
         resources:
           requests:
             storage: {{ .Values.persistence.size }}

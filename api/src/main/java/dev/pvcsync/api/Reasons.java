@@ -25,6 +25,12 @@ public final class Reasons {
   public static final String WEBHOOK_UNREACHABLE = "WebhookUnreachable";
   public static final String WEBHOOK_REACHABLE = "WebhookReachable";
 
+  /** A move has been called off, and tries no more until its PVCMove is edited or made again. */
+  public static final String MOVE_FAILED = "MoveFailed";
+
+  public static final String CLAIM_MOVING = "ClaimMoving";
+  public static final String CLAIM_MOVED = "ClaimMoved";
+
   public static final String CHANGE_DETECTED = "PvcAnnotationChangeDetected";
   public static final String ORPHANED = "StsOrphanedForAnnotations";
   public static final String CLAIMS_UPDATED = "PvcAnnotationsUpdated";

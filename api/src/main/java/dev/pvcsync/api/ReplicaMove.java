@@ -44,7 +44,14 @@ public record ReplicaMove(
    * @param podUID the pod whose stop the copy is for
    * @param swaps by template name, from the phase {@link Phase#SWAPPING} on
    */
-  public record Status(Phase phase, @Nullable String podUID, @Nullable Map<String, Swap> swaps) {}
+  public record Status(Phase phase, @Nullable String podUID, @Nullable Map<String, Swap> swaps, @Nullable Failure failure) {}
+
+  /**
+   * Why an attempt was called off.
+   *
+   * @param retriable the replica was not stopped for it, and another attempt may fare better
+   */
+  public record Failure(String message, boolean retriable) {}
 
   /**
    * What a swap has to remember of one claim.

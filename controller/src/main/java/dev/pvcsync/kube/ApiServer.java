@@ -42,6 +42,9 @@ public final class ApiServer {
   private static final String METADATA_ONLY =
       "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
   public static final int PAGE = 500;
+
+  private static final int LONGEST_LOG = 1 << 16;
+
   private static final int THROTTLED_ATTEMPTS = 4;
   private static final int LONGEST_RETRY_AFTER = 10;
 
@@ -114,6 +117,21 @@ public final class ApiServer {
   public void listMetadata(
       Resource resource, String namespace, Filter filter, Consumer<JsonObject> each) {
     pages(resource, namespace, filter, METADATA_ONLY, 0, each);
+  }
+
+  /** The last lines of a container's log. */
+  public List<String> log(Meta pod, String container, int lines) {
+    HttpUrl url = url(Resource.PODS, pod.namespace(), pod.name()).addPathSegment("log")
+            .addQueryParameter("container", container)
+            .addQueryParameter("tailLines", Integer.toString(lines))
+            .addQueryParameter("limitBytes", Integer.toString(LONGEST_LOG))
+            .build();
+    Request request = new Request.Builder().url(url).build();
+    try (Response response = send(http, request)) {
+      return response.body().string().lines().toList();
+    } catch (IOException e) {
+      throw unanswered(request, e);
+    }
   }
 
   /** Throws unless the resource exists and may be listed. */

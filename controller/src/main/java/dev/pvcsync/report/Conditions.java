@@ -10,11 +10,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The conditions that Flux and Argo CD read: Ready, Reconciling and Stalled. */
-final class Conditions {
+public final class Conditions {
   private Conditions() {}
 
   /** They have no transition times yet. */
-  static List<PvcSync.Condition> of(Optional<Obstacle> obstacle, String inSync, long generation) {
+  public static List<PvcSync.Condition> of(Optional<Obstacle> obstacle, String inSync, long generation) {
     String reason = obstacle.map(Obstacle::reason).orElse(Reasons.SYNCED);
     String message = Text.fit(obstacle.map(Obstacle::message).orElse(inSync));
     boolean stalled = obstacle.filter(Obstacle::stalled).isPresent();

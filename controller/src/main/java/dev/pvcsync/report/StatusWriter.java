@@ -13,18 +13,18 @@ import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 
 /** The one place that writes a status, and only if it has changed. */
-record StatusWriter(ApiServer api, InstantSource clock) {
+public record StatusWriter(ApiServer api, InstantSource clock) {
   private static final Logger LOG = LogManager.getLogger(StatusWriter.class);
 
   /** What came of a write. */
-  enum Written {
+  public enum Written {
     UNCHANGED,
     CHANGED,
     FAILED
   }
 
   /** {@code wanted} has no transition times. */
-  Written write(InvolvedObject subject, Store<?> store, Object current, Object wanted) {
+  public Written write(InvolvedObject subject, Store<?> store, Object current, Object wanted) {
     JsonObject before = Json.object(Json.tree(current));
     JsonObject after = Json.object(Json.tree(wanted));
     for (JsonObject condition : Json.objects(after, "conditions")) {

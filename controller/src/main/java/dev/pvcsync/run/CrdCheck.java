@@ -23,11 +23,12 @@ final class CrdCheck {
    * What is missing, and the command that mends it. The API server would drop a field that its CRD
    * lacks in silence.
    */
-  static Optional<String> fault(ApiServer api) {
+  static Optional<String> fault(ApiServer api, boolean moves) {
+ List<Resource> kinds = new ArrayList<>(List.of(Resource.PVC_SYNCS, Resource.CLUSTER_PVC_SYNCS, Resource.RECORDS));
+ if (moves) { kinds.addAll(List.of(Resource.PVC_MOVES, Resource.REPLICA_MOVES)); }
     JsonObject published = api.schemas(Resource.PVC_SYNCS);
     List<String> lacking = new ArrayList<>();
-    for (Resource kind :
-        List.of(Resource.PVC_SYNCS, Resource.CLUSTER_PVC_SYNCS, Resource.RECORDS)) {
+    for (Resource kind : kinds) {
       published.asMap().entrySet().stream()
           .filter(schema -> schema.getKey().endsWith("." + kind.kind()))
           .findFirst()

@@ -1,5 +1,6 @@
 package dev.pvcsync.run;
 
+import dev.pvcsync.move.Moves;
 import dev.pvcsync.change.SourceId;
 import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.change.StoredStandIns;
@@ -33,7 +34,8 @@ final class WatchHandlers {
   private final HoldSlots slots;
   private final BudgetReconciler budgets;
   private final AddedVolumes addedVolumes;
-  private final HelmPolls helm;
+  private final Moves moves;
+ private final HelmPolls helm;
   private final Reporter reporter;
 
   /**
@@ -48,16 +50,15 @@ final class WatchHandlers {
       WorkLoop<NamespacedName> holds,
       HoldSlots slots,
       BudgetReconciler budgets,
-      AddedVolumes addedVolumes,
-      HelmPolls helm,
-      Reporter reporter) {
+      AddedVolumes addedVolumes, Moves moves, HelmPolls helm, Reporter reporter) {
     this.inventory = inventory;
     this.queue = queue;
     this.holds = holds;
     this.slots = slots;
     this.budgets = budgets;
     this.addedVolumes = addedVolumes;
-    this.helm = helm;
+    this.moves = moves;
+ this.helm = helm;
     this.reporter = reporter;
     groups.start(1);
   }
@@ -85,6 +86,7 @@ final class WatchHandlers {
       String namespace = view.meta().namespace();
       wakeWithGroups(view);
       addedVolumes.changed(view);
+ moves.changed(view.meta().key());
       if (before == null || after == null) {
         queue.loop().add(view.meta().key());
         // Its claims' names may have become ambiguous for another StatefulSet, or ceased to be.
@@ -188,8 +190,8 @@ final class WatchHandlers {
         .forEach(this::wake);
   }
 
-  private void wake(StatefulSetView view) {
-    wakeHold(view);
+  private void wake(StatefulSetView view) { wakeHold(view);
+ moves.changed(view.meta().key());
     if (inventory.sourcesOf(view).isEmpty()) {
       queue.loop().add(view.meta().key());
     } else {

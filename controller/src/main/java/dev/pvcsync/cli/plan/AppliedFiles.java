@@ -1,5 +1,8 @@
 package dev.pvcsync.cli.plan;
 
+import dev.pvcsync.sync.views.PvcMoveView;
+import dev.pvcsync.api.PvcMove;
+import dev.pvcsync.kube.SetupException;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.ClusterPvcSync;
 import dev.pvcsync.api.PvcSync;
@@ -34,7 +37,8 @@ public final class AppliedFiles {
   private final List<ManifestSource> manifests = new ArrayList<>();
   private final List<AppliedManifest> applications = new ArrayList<>();
   private final List<ClusterPvcSyncView> clusterPvcSyncs = new ArrayList<>();
-  private final Set<String> withQuotas = new HashSet<>();
+  private final List<PvcMoveView> moves = new ArrayList<>();
+ private final Set<String> withQuotas = new HashSet<>();
 
   public AppliedFiles(ApiServer api, ClusterSnapshot snapshot, SkippedChecks skipped) {
     this.api = api;
@@ -62,7 +66,7 @@ public final class AppliedFiles {
         inventory.pvcSyncsOf(member).forEach(overlay -> sources.putIfAbsent(overlay.id(), overlay));
       }
     }
-    return new Subjects(List.copyOf(sources.values()), applications, clusterPvcSyncs);
+    return new Subjects(List.copyOf(sources.values()), applications, clusterPvcSyncs, moves);
   }
 
   private static SourceId idOf(YamlDocument document, Optional<String> flag, String fallback) {
@@ -85,7 +89,8 @@ public final class AppliedFiles {
     switch (id.kind()) {
       case ClusterPvcSync.KIND -> applyClusterPvcSync(id, json);
       case PvcSync.KIND -> applyPvcSync(id, json);
-      case "Druid" -> applyDruid(id, json);
+      case PvcMove.KIND -> applyMove(id, json);
+ case "Druid" -> applyDruid(id, json);
       default -> applyStatefulSet(id, json);
     }
   }
@@ -96,6 +101,18 @@ public final class AppliedFiles {
 
   private void applyPvcSync(SourceId id, JsonObject json) {
     sources.put(id, inventory.pvcSyncs().put(applied(id, json)));
+  }
+
+  private void applyMove(SourceId id, JsonObject json) {
+    JsonObject applied = applied(id, json);
+    inventory.pvcMoves().get(id.namespace(), id.name()).ifPresent(live -> {
+      PvcMove.Spec spec = PvcMoveView.of(applied).spec();
+      if (!spec.statefulSet().equals(live.spec().statefulSet()) || !spec.volumeClaimTemplates().equals(live.spec().volumeClaimTemplates())) {
+        throw new SetupException("%s exists, and only its suspend can be edited. Delete it first, or give this one another name.".formatted(id));
+      }
+      applied.add("status", Json.tree(live.status()));
+    });
+    moves.add(inventory.pvcMoves().put(applied));
   }
 
   private void applyDruid(SourceId id, JsonObject json) {

@@ -1,5 +1,6 @@
 package dev.pvcsync.cli.plan;
 
+import dev.pvcsync.sync.views.PvcMoveView;
 import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
 import dev.pvcsync.change.SourceId;
@@ -53,8 +54,7 @@ public final class ClusterSnapshot {
         inventory
             .clusterPvcSyncs()
             .all()
-            .sorted(Comparator.comparing(view -> view.meta().name()))
-            .toList());
+            .sorted(Comparator.comparing(view -> view.meta().name())).toList(), inventory.pvcMoves().all().filter(move -> !move.isComplete()).sorted(PvcMoveView.OLDEST_FIRST).toList());
   }
 
   public void load(String namespace) {
@@ -68,6 +68,7 @@ public final class ClusterSnapshot {
     loadOptIn(namespace);
     inventory.statefulSets().load(api, namespace);
     inventory.claims().load(api, namespace);
+ inventory.pvcMoves().load(api, namespace);
     if (druid) {
       inventory.druids().load(api, namespace);
     }

@@ -1,5 +1,8 @@
 package dev.pvcsync.cli.plan;
 
+import dev.pvcsync.move.plan.MovePlan;
+import dev.pvcsync.sync.views.PvcMoveView;
+import dev.pvcsync.kube.Text;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
@@ -60,7 +63,8 @@ public final class Previewer {
     subjects.clusterPvcSyncs().forEach(resource -> previews.add(ofCluster(resource)));
     previews.addAll(ofApplications);
     subjects.sources().forEach(source -> previews.add(ofSource(source, List.of())));
-    obstacles.removeIf(found -> found.is(Reasons.DISABLED));
+    subjects.moves().forEach(move -> previews.add(ofMove(move)));
+ obstacles.removeIf(found -> found.is(Reasons.DISABLED));
     return new Preview(
         obstacles.isEmpty()
             ? Preview.Result.IN_SYNC
@@ -69,6 +73,17 @@ public final class Previewer {
                 : Preview.Result.CHANGES,
         previews,
         List.of());
+  }
+
+  private Preview.OfSource ofMove(PvcMoveView move) {
+    MovePlan plan = MovePlan.of(inventory, move);
+    if (move.isComplete() || (plan.obstacle().isEmpty() && plan.replicas().isEmpty())) {
+      return source(move.id(), Optional.empty(), "No claim has to move.", List.of(), List.of());
+    }
+    List<String> names = plan.claims().stream().map(claim -> claim.meta().name()).toList();
+    String work = names.isEmpty() ? "" : "It moves %s (%s), with %s, one at a time. ".formatted(Text.count(names.size(), "claim"), Text.some(names), Text.count(plan.restarts(), "restart"));
+    Obstacle obstacle = plan.obstacle().orElse(Obstacle.syncing(""));
+    return source(move.id(), Optional.of(obstacle), (work + obstacle.message()).strip(), List.of(), List.of());
   }
 
   private Preview.OfSource ofApplication(AppliedManifest applied) {

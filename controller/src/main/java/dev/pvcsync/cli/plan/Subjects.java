@@ -1,5 +1,6 @@
 package dev.pvcsync.cli.plan;
 
+import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.sync.source.ClusterPvcSyncView;
 import dev.pvcsync.sync.source.Source;
 import java.util.List;
@@ -12,4 +13,4 @@ import java.util.List;
 public record Subjects(
     List<Source> sources,
     List<AppliedManifest> applications,
-    List<ClusterPvcSyncView> clusterPvcSyncs) {}
+    List<ClusterPvcSyncView> clusterPvcSyncs, List<PvcMoveView> moves) {}

@@ -1,5 +1,7 @@
 package dev.pvcsync.cli.uninstall;
 
+import java.util.function.Consumer;
+import dev.pvcsync.kube.OptionalRights;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.change.StandInVolumes;
@@ -31,23 +33,8 @@ final class UnfinishedWork {
             ofStatefulSet(api, statefulSet)
                 .ifPresent(
                     what -> found.add("StatefulSet %s %s".formatted(Meta.of(statefulSet), what))));
-    try {
-      api.list(
-          Resource.RECORDS,
-          namespace,
-          Filter.NONE,
-          record -> {
-            if (RecordView.cached(record).inFlight()) {
-              found.add(
-                  "StatefulSet %s is being recreated. Wait until that has ended."
-                      .formatted(Meta.of(record)));
-            }
-          });
-    } catch (ApiFailure e) {
-      if (!e.isNotFound()) { // The CRD may be gone already.
-        throw e;
-      }
-    }
+    listOwn(api, Resource.RECORDS, namespace, record -> { if (RecordView.cached(record).inFlight()) { found.add("StatefulSet %s is being recreated. Wait until that has ended.".formatted(Meta.of(record))); } });
+    OptionalRights.runIfPermitted(() -> listOwn(api, Resource.REPLICA_MOVES, namespace, record -> found.add("A replica of StatefulSet %s is being moved. Wait until that has ended, or delete its PVCMove.".formatted(Meta.of(record)))));
     api.list(
         Resource.BUDGETS,
         namespace,
@@ -60,6 +47,16 @@ final class UnfinishedWork {
           }
         });
     return found;
+  }
+
+  private static void listOwn(ApiServer api, Resource resource, String namespace, Consumer<JsonObject> each) {
+    try {
+      api.list(resource, namespace, Filter.NONE, each);
+    } catch (ApiFailure e) {
+      if (!e.isNotFound()) { // The CRD may be gone already.
+        throw e;
+      }
+    }
   }
 
   private static Optional<String> ofStatefulSet(ApiServer api, JsonObject statefulSet) {

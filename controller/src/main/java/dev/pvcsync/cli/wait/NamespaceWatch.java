@@ -1,5 +1,6 @@
 package dev.pvcsync.cli.wait;
 
+import dev.pvcsync.sync.views.PvcMoveView;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
@@ -104,8 +105,8 @@ public final class NamespaceWatch {
             .all()
             .filter(RecordView::inFlight)
             .map(record -> SourceId.ofStatefulSet(record.meta())),
-        live.clusterPvcSyncs().stream()
-            .filter(each -> !each.disabled())
+        live.moves().stream().filter(move -> !move.isSuspended() && !inventory.isPaused(move.meta().namespace())).map(PvcMoveView::id),
+ live.clusterPvcSyncs().stream().filter(each -> !each.disabled())
             .map(ClusterPvcSyncView::id));
   }
 
@@ -235,8 +236,7 @@ public final class NamespaceWatch {
       Stream.of(
               inventory.statefulSets(),
               inventory.claims(),
-              inventory.pvcSyncs(),
-              inventory.records())
+              inventory.pvcSyncs(), inventory.pvcMoves(), inventory.records())
           .forEach(this::watch);
       if (druid) {
         watch(inventory.druids());

@@ -1,5 +1,8 @@
 package dev.pvcsync.cli.wait;
 
+import dev.pvcsync.sync.source.SourceVersion;
+import dev.pvcsync.sync.views.PvcMoveView;
+import dev.pvcsync.api.PvcMove;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Streams;
@@ -52,7 +55,8 @@ record Reports(
               inventory.clusterPvcSyncs().get("", id.name()).map(this::ofCluster);
           case PvcSync.KIND ->
               inventory.pvcSyncs().get(id.namespace(), id.name()).map(this::ofPvcSync);
-          case "Druid" -> inventory.druids().get(id.namespace(), id.name()).map(this::ofDruid);
+          case PvcMove.KIND -> inventory.pvcMoves().get(id.namespace(), id.name()).map(Reports::ofMove);
+ case "Druid" -> inventory.druids().get(id.namespace(), id.name()).map(this::ofDruid);
           default ->
               inventory
                   .statefulSet(new NamespacedName(id.namespace(), id.name()))
@@ -103,6 +107,11 @@ record Reports(
             SyncState.of(
                 source.status().conditions(), PvcSync.Condition.VOLUMES_READY, source.version()))
         : ready;
+  }
+
+  private static SyncState ofMove(PvcMoveView move) {
+    return move.isComplete() ? new SyncState(SyncState.Kind.DONE, move.ready().orElseThrow().message())
+        : SyncState.of(move.status().conditions(), PvcSync.Condition.READY, new SourceVersion(move.meta().uid(), move.generation(), false));
   }
 
   private SyncState ofDruid(DruidSource druid) {

@@ -66,8 +66,7 @@ public final class WaitCommand implements Callable<Integer> {
           Resource.PVC_SYNCS,
           "clusterpvcsync",
           Resource.CLUSTER_PVC_SYNCS,
-          "statefulset",
-          Resource.STATEFUL_SETS,
+          "pvcmove", Resource.PVC_MOVES, "statefulset", Resource.STATEFUL_SETS,
           "sts",
           Resource.STATEFUL_SETS,
           "druid",
@@ -96,7 +95,7 @@ public final class WaitCommand implements Callable<Integer> {
       arity = "0..*",
       paramLabel = "KIND/NAME",
       showDefaultValue = Help.Visibility.NEVER,
-      description = "A pvcsync, a clusterpvcsync, a statefulset or a druid.")
+      description = "A pvcsync, a clusterpvcsync, a pvcmove, a statefulset or a druid.")
   List<String> targets = new ArrayList<>();
 
   @Override
@@ -217,7 +216,7 @@ public final class WaitCommand implements Callable<Integer> {
         KINDS.get(Ascii.toLowerCase(parts.get(0)).replaceFirst("(?<!st)s?(\\..*)?$", ""));
     if (kind == null || parts.size() != 2 || parts.get(1).isEmpty()) {
       throw new SetupException(
-          "Cannot wait for %s. Write pvcsync/NAME, clusterpvcsync/NAME, statefulset/NAME or druid/NAME."
+          "Cannot wait for %s. Write pvcsync/NAME, clusterpvcsync/NAME, pvcmove/NAME, statefulset/NAME or druid/NAME."
               .formatted(Json.quote(target)));
     }
     return new SourceId(

@@ -61,7 +61,7 @@ final class Manifests {
                 request.podName() + "-copy-" + id,
                 claims)));
     String pod = objects.pod().map(it -> Meta.of(it).uid()).orElse(null);
-    record.add("status", Json.tree(new ReplicaMove.Status(Phase.COPYING, pod, null)));
+    record.add("status", Json.tree(new ReplicaMove.Status(Phase.COPYING, pod, null, null)));
     return record;
   }
 

@@ -1,5 +1,7 @@
 package dev.pvcsync.move.steps;
 
+import java.util.function.Consumer;
+import dev.pvcsync.move.protocol.Observation;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.move.protocol.Decision;
@@ -22,7 +24,7 @@ public final class MoveExecutor {
    *
    * @param refusal why the swap is refused, or ""
    */
-  public record Outcome(State state, String refusal) {}
+  public record Outcome(State state, String refusal, ReplicaObjects objects, Observation seen) {}
 
   private final ApiServer api;
   private final CopyPods copyPods;
@@ -40,31 +42,29 @@ public final class MoveExecutor {
    * included, the caller only has to call this again.
    *
    * @param overdue the replica has been kept down for longer than a move may
+   * @param before hears of the step before it is taken, and may throw to prevent it
    */
-  public Outcome step(MoveRequest request, boolean overdue) {
+  public Outcome step(MoveRequest request, boolean overdue, Consumer<Outcome> before) {
     ReplicaObjects objects = ReplicaObjects.read(api, request);
     Copy copy = PodStates.copy(objects, copyPods);
-    Decision decision = Protocol.decide(Observations.of(objects, copy, overdue, DryRun.UNTRIED));
+    Observation seen = Observations.of(objects, copy, overdue, DryRun.UNTRIED);
     String refusal = "";
-    if (decision.state().step() instanceof Step.TryTheSwap) {
-      refusal = trySwap(objects);
-      DryRun dryRun = refusal.isEmpty() ? DryRun.PASSED : DryRun.REFUSED;
-      decision = Protocol.decide(Observations.of(objects, copy, overdue, dryRun));
+    if (Protocol.decide(seen).state().step() instanceof Step.TryTheSwap) {
+      refusal = trySwap(objects, seen);
+      seen = Observations.of(objects, copy, overdue, refusal.isEmpty() ? DryRun.PASSED : DryRun.REFUSED);
     }
+    Decision decision = Protocol.decide(seen);
+    Outcome outcome = new Outcome(decision.state(), refusal, objects, seen);
+    before.accept(outcome);
     if (decision.state().step() instanceof Write write) {
-      MoveWrites writes = new MoveWrites(api, objects, copyPods, image);
-      decision
-          .subject()
-          .ifPresentOrElse(
-              it -> writes.send(write, objects.claims().get(it.claim()), it.side()),
-              () -> writes.send(write));
+      MoveWrites writes = new MoveWrites(api, objects, seen, copyPods, image);
+      decision.subject().ifPresentOrElse(it -> writes.send(write, objects.claims().get(it.claim()), it.side()), () -> writes.send(write));
     }
-    return new Outcome(decision.state(), refusal);
+    return outcome;
   }
 
   /** Why the swap would not go through, or "". */
-  private String trySwap(ReplicaObjects objects) {
-    MoveWrites dryRun = new MoveWrites(api.dryRun(), objects, copyPods, image);
+  private String trySwap(ReplicaObjects objects, Observation seen) { MoveWrites dryRun = new MoveWrites(api.dryRun(), objects, seen, copyPods, image);
     for (ClaimObjects claim : objects.claims()) {
       List<String> finalizers = new ArrayList<>(RawObjects.finalizers(claim.claim().orElseThrow()));
       finalizers.remove(Observations.IN_USE_PROTECTION);

@@ -1,5 +1,6 @@
 package dev.pvcsync.move.steps;
 
+import java.util.Set;
 import dev.pvcsync.api.PvcMove;
 import dev.pvcsync.move.protocol.Observation.Intent;
 import java.util.Map;
@@ -8,6 +9,7 @@ import java.util.Map;
  * What is asked of one replica. Once it has a record, that decides which claims move and where.
  *
  * @param templates those whose claims are to move, by name
+ * @param claimUids those claims as they were judged. No other claim gets a record, so none moves twice.
  */
 public record MoveRequest(
     String namespace,
@@ -15,9 +17,9 @@ public record MoveRequest(
     String statefulSet,
     long ordinal,
     Map<String, PvcMove.Target> templates,
-    Intent intent) {
+    Set<String> claimUids, Intent intent) {
 
-  String podName() {
+  public String podName() {
     return statefulSet + "-" + ordinal;
   }
 

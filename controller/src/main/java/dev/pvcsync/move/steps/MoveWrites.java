@@ -1,5 +1,6 @@
 package dev.pvcsync.move.steps;
 
+import dev.pvcsync.move.protocol.Observation;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.ReplicaMove.Phase;
@@ -19,10 +20,11 @@ import java.util.UUID;
 final class MoveWrites {
   private final ApiServer api;
   private final ReplicaObjects objects;
-  private final CopyPods copyPods;
+  private final Observation seen;
+ private final CopyPods copyPods;
   private final String image;
 
-  MoveWrites(ApiServer api, ReplicaObjects objects, CopyPods copyPods, String image) {
+  MoveWrites(ApiServer api, ReplicaObjects objects, Observation seen, CopyPods copyPods, String image) { this.seen = seen;
     this.api = api;
     this.objects = objects;
     this.copyPods = copyPods;
@@ -39,8 +41,8 @@ final class MoveWrites {
           note(Json.of("phase", Phase.SWAPPING, "swaps", Manifests.swaps(objects)));
       case MARK_COMMITTED -> note(Json.of("phase", Phase.COMMITTED));
       case MARK_SWAPPED -> note(Json.of("phase", Phase.SWAPPED));
-      case MARK_REVERTING -> note(Json.of("phase", Phase.REVERTING));
-      case MARK_ABANDONED -> note(Json.of("phase", Phase.ABANDONED));
+      case MARK_REVERTING -> callOff(Phase.REVERTING);
+      case MARK_ABANDONED -> callOff(Phase.ABANDONED);
       case RECORD_POD -> note(Json.of("podUID", Meta.of(objects.pod().orElseThrow()).uid()));
       case CLOSE -> close(objects.record().orElseThrow());
       case HOLD_POD -> hold(Resource.PODS, objects.pod().orElseThrow());
@@ -94,6 +96,10 @@ final class MoveWrites {
 
   private void note(JsonObject status) {
     patch(Resource.REPLICA_MOVES, objects.record().orElseThrow(), Json.of("status", status));
+  }
+
+  private void callOff(Phase phase) {
+    note(Json.of("phase", phase, "failure", objects.failure().orElseGet(() -> Failures.of(objects, seen))));
   }
 
   private void close(JsonObject record) {

@@ -41,7 +41,7 @@ final class Observations {
         objects.recreation().filter(it -> RecordView.of(it).inFlight()).isPresent();
     boolean withdrawn =
         (live.isEmpty() && !recreating)
-            || objects.record().filter(RawObjects::isTerminating).isPresent();
+            || objects.record().map(RawObjects::isTerminating).orElseGet(() -> !areAsJudged(objects));
     return new Observation(
         objects.record().map(record -> record(objects, record)),
         withdrawn ? Intent.NONE : objects.request().intent(),
@@ -61,6 +61,10 @@ final class Observations {
         PodStates.hasOtherUsers(objects),
         overdue,
         dryRun);
+  }
+
+  private static boolean areAsJudged(ReplicaObjects objects) {
+    return objects.claims().stream().allMatch(each -> each.claim().filter(claim -> objects.request().claimUids().contains(Meta.of(claim).uid())).isPresent());
   }
 
   private static MoveRecord record(ReplicaObjects objects, JsonObject record) {

@@ -21,18 +21,11 @@ final class PodStates {
   private PodStates() {}
 
   static Optional<Pod> replica(ReplicaObjects objects) {
-    return objects
-        .pod()
-        .map(
-            pod ->
-                new Pod(
-                    Json.objects(pod, "spec", "schedulingGates").stream()
-                        .anyMatch(gate -> Json.string(gate, "name").equals(Names.MOVE)),
-                    Meta.of(pod).uid().equals(objects.recordedPod()),
-                    RawObjects.finalizers(pod).contains(Names.MOVE),
-                    RawObjects.isTerminating(pod),
-                    RawObjects.hasCondition(pod, "Ready"),
-                    haveContainersEnded(pod)));
+    return objects.pod().map(pod -> replica(pod, objects.recordedPod()));
+  }
+
+  static Pod replica(JsonObject pod, String recordedUid) {
+    return new Pod(Json.objects(pod, "spec", "schedulingGates").stream().anyMatch(gate -> Json.string(gate, "name").equals(Names.MOVE)), Meta.of(pod).uid().equals(recordedUid), RawObjects.finalizers(pod).contains(Names.MOVE), RawObjects.isTerminating(pod), RawObjects.hasCondition(pod, "Ready"), haveContainersEnded(pod));
   }
 
   /**
@@ -132,7 +125,7 @@ final class PodStates {
             .isPresent();
   }
 
-  private static JsonObject termination(JsonObject pod, ClaimObjects claim) {
+  static JsonObject termination(JsonObject pod, ClaimObjects claim) {
     return Json.objects(pod, "status", "containerStatuses").stream()
         .filter(status -> Json.string(status, "name").equals(claim.template()))
         .map(status -> Json.object(status, "state", "terminated"))
@@ -140,7 +133,7 @@ final class PodStates {
         .orElseGet(JsonObject::new);
   }
 
-  private static JsonObject verdict(JsonObject termination) {
+  static JsonObject verdict(JsonObject termination) {
     return Json.tryParse(Json.string(termination, "message")).orElseGet(JsonObject::new);
   }
 }

@@ -102,8 +102,13 @@ public record ReplicaObjects(
     return record.map(it -> Json.string(it, "spec", "copyPod")).orElse("");
   }
 
-  Optional<JsonObject> copyPod() {
+  public Optional<JsonObject> copyPod() {
     return Optional.ofNullable(pods.get(copyPodName()));
+  }
+
+  /** Why the attempt was called off, once the record says so. */
+  public Optional<ReplicaMove.Failure> failure() {
+    return record.map(it -> Json.object(it, "status").get("failure")).map(it -> Json.bind(it, ReplicaMove.Failure.class));
   }
 
   /** The UID of the pod that the record names, or "". */

@@ -152,6 +152,13 @@ public final class Recreation {
     return knowledge != before && knowledge.opensAnotherWay();
   }
 
+  /** Does without a write before the delete, as if it had been refused. */
+  void calledOff(Step.Write write, Obstacle why) {
+    knowledge = Protocol.learn(knowledge, write, Protocol.Answer.REFUSED);
+    ending = why;
+    invalidate();
+  }
+
   /** After an unexpected exception, a write may or may not have been made. */
   void faulted(Step.Write write, RuntimeException fault) {
     knowledge = Protocol.learn(knowledge, write, Protocol.Answer.IN_DOUBT);

@@ -1,5 +1,7 @@
 package dev.pvcsync.recreate.steps;
 
+import dev.pvcsync.move.steps.HeldReplicas;
+import dev.pvcsync.work.Obstacle;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.gson.JsonObject;
@@ -88,7 +90,7 @@ record StepExecutor(
       recreation.awaited(what, await(what, recreation.objects().statefulSet()));
     } else if (step instanceof Step.Write write) {
       try {
-        recreation.wrote(write, write(write, recreation));
+        ofMove(write, recreation).ifPresentOrElse(why -> recreation.calledOff(write, why), () -> recreation.wrote(write, write(write, recreation)));
       } catch (ApiFailure e) {
         if (!recreation.failed(write, e)) {
           throw e;
@@ -102,6 +104,11 @@ record StepExecutor(
     } else {
       recreation.list(() -> dependents(recreation.objects()));
     }
+  }
+
+  /** The first write after the record is where a recreation and a move are sure to see each other. */
+  private Optional<Obstacle> ofMove(Step.Write write, Recreation recreation) {
+    return write == Step.Write.CLOSE_BUDGETS && inventory.movesVolumes() ? new HeldReplicas(api).obstacleTo(recreation.objects().original()) : Optional.empty();
   }
 
   Dependents dependents(ObservedObjects now) {

@@ -1,5 +1,6 @@
 package dev.pvcsync.sync.source;
 
+import dev.pvcsync.sync.views.PvcMoveView;
 import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -64,7 +65,8 @@ public final class Inventory {
   private final Store<ClassView> storageClasses = optional(Resource.STORAGE_CLASSES, ClassView::of);
   private final Store<ClassView> attributesClasses =
       optional(Resource.ATTRIBUTES_CLASSES, ClassView::of);
-  private final Store<QuotaView> quotas = optional(Resource.QUOTAS, QuotaView::of);
+  private final Store<PvcMoveView> pvcMoves = optional(Resource.PVC_MOVES, PvcMoveView::of);
+ private final Store<QuotaView> quotas = optional(Resource.QUOTAS, QuotaView::of);
   private final Store<ReservedVolume> reservedVolumes =
       new Store<>(
           new Store.Query<>(
@@ -73,6 +75,7 @@ public final class Inventory {
               ReservedVolume::of,
               false));
   private volatile boolean volumesHidden;
+ private volatile boolean movesVolumes;
   private volatile Supplier<Store<ReservedVolume>> loadedVolumes = () -> reservedVolumes;
 
   /**
@@ -154,6 +157,24 @@ public final class Inventory {
     return clusterPvcSyncs.all().sorted(ClusterPvcSyncView.OLDEST_FIRST).toList();
   }
 
+  public Store<PvcMoveView> pvcMoves() {
+    return pvcMoves;
+  }
+
+  /** The unfinished PVCMoves of a StatefulSet, oldest first. */
+  public List<PvcMoveView> movesOf(NamespacedName statefulSet) {
+    return pvcMoves.byIndex(statefulSet.namespace(), statefulSet.name()).stream().filter(move -> !move.isComplete() && !move.terminating()).sorted(PvcMoveView.OLDEST_FIRST).toList();
+  }
+
+  /** Takes note that this controller has the rights for moves, so that one may have a record. */
+  public void enableMoves() {
+    movesVolumes = true;
+  }
+
+  public boolean movesVolumes() {
+    return movesVolumes;
+  }
+
   public Store<RecordView> records() {
     return records;
   }
@@ -230,7 +251,7 @@ public final class Inventory {
   public boolean hasSynced() {
     return Stream.concat(
             Stream.of(statefulSets, claims, pvcSyncs, clusterPvcSyncs, records, druids),
-            Stream.of(namespaces, storageClasses, attributesClasses, quotas, reservedVolumes))
+            Stream.of(namespaces, storageClasses, attributesClasses, quotas, reservedVolumes, pvcMoves))
         .allMatch(Store::hasSynced);
   }
 

@@ -1,5 +1,6 @@
 package dev.pvcsync.move.steps;
 
+import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
@@ -87,7 +88,7 @@ class PodStatesTest {
     Optional<JsonObject> none = Optional.empty();
     Optional<JsonObject> temporary = Optional.of(Json.of("metadata", Json.of("uid", "temporary")));
     return new ReplicaObjects(
-        new MoveRequest("shop", "move", "db", 0, Map.of(), Intent.MOVE),
+        new MoveRequest("shop", "move", "db", 0, Map.of(), Set.of(), Intent.MOVE),
         Optional.of(
             Json.of("spec", Json.of("copyPod", "copy"), "status", Json.of("podUID", "held"))),
         new JsonObject(),

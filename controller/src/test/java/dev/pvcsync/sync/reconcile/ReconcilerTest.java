@@ -162,7 +162,7 @@ class ReconcilerTest {
 
     Preview.OfSource planned =
         new Previewer(api, inventory, new SkippedChecks())
-            .preview(new Subjects(List.of(source), List.of(), List.of()))
+            .preview(new Subjects(List.of(source), List.of(), List.of(), List.of()))
             .sources()
             .get(0);
     assertThat(List.of(ready().reason(), planned.reason())).containsOnly(Reasons.BLOCKED);

@@ -25,7 +25,7 @@ import okhttp3.Response;
 public final class ProxiedCall {
   private static final Pattern PATH =
       Pattern.compile(
-          "/(?:api/v1|apis/[^/]+/[^/]+)(?:/namespaces/([^/]+))?/([^/]+)(?:/([^/]+))?(/status)?");
+          "/(?:api/v1|apis/[^/]+/[^/]+)(?:/namespaces/([^/]+))?/([^/]+)(?:/([^/]+))?(/status|/eviction)?");
 
   /** Answers are relayed as lines of text, so a client's offer to take protobuf is dropped. */
   private static final Pattern PROTOBUF =

@@ -22,6 +22,7 @@ public final class Installation {
   private final Node node;
   private final Cluster cluster;
   private @Nullable Build deployed;
+ private boolean movesVolumes;
 
   public Installation(Node node) {
     this.node = node;
@@ -30,13 +31,20 @@ public final class Installation {
 
   /** Installs a build or upgrades to it, unless it runs already. */
   public synchronized void deploy(Build build) {
+    deploy(build, false);
+  }
+
+  /** The same, with the value {@code moveVolumes} set or unset. */
+  public synchronized void deploy(Build build, boolean moving) {
+    Object[] flags = moving || movesVolumes ? new Object[] {"--set", "moveVolumes=" + moving} : new Object[0];
     if (deployed == null) {
-      helm("install", load(build), build).with("--create-namespace").run();
+      helm("install", load(build), build).with("--create-namespace").with(flags).run();
       deployed = build;
       awaitRollout();
-    } else if (!build.equals(deployed)) {
-      upgrade(build);
+    } else if (!build.equals(deployed) || moving != movesVolumes) {
+      upgrade(build, flags);
     }
+    movesVolumes = moving;
   }
 
   /** Upgrades as the manual says, with the CRDs first. */

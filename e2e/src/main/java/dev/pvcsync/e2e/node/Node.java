@@ -1,5 +1,6 @@
 package dev.pvcsync.e2e.node;
 
+import dev.pvcsync.e2e.standins.Provisioner;
 import com.google.gson.JsonObject;
 import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.NodeNetwork;
@@ -27,9 +28,10 @@ public final class Node {
   private final Cluster cluster = Cluster.forNode();
   private final Path folder = cluster.newFolder();
 
+
   /** Returns once pods can be scheduled. */
-  public Node() {
-    configure();
+  public Node() { configure();
+ new Provisioner(cluster.api());
     startContainerd();
     new Daemon(
         "kube-scheduler",

@@ -224,8 +224,7 @@ public final class StandIns {
 
   /** The binder names a provisioner only once it has found no volume for the claim. */
   private static boolean isAskedToProvision(JsonObject claim) {
-    return Json.object(claim, "metadata", "annotations")
-        .has("volume.kubernetes.io/storage-provisioner");
+    return !Set.of("", Provisioner.NAME).contains(Provisioner.askedOf(claim));
   }
 
   private static Store.Listener<Observed> enqueue(WorkLoop<Name> loop) {

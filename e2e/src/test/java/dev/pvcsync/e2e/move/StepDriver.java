@@ -1,5 +1,6 @@
 package dev.pvcsync.e2e.move;
 
+import java.util.Set;
 import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,12 +39,14 @@ final class StepDriver implements CopyPods {
   private final ApiServer api;
   private final Sandbox box;
   private final int ordinal;
+ private final Set<String> claims;
   private final Map<String, PvcMove.Target> templates;
 
   StepDriver(ApiServer api, Sandbox box, int ordinal, Map<String, PvcMove.Target> templates) {
     this.api = api;
     this.box = box;
     this.ordinal = ordinal;
+ this.claims = Set.copyOf(box.uids(Resource.CLAIMS).values());
     this.templates = templates;
   }
 
@@ -68,10 +71,10 @@ final class StepDriver implements CopyPods {
 
   private State step() {
     MoveRequest request =
-        new MoveRequest(box.namespace(), "move", "db", ordinal, templates, intent);
+        new MoveRequest(box.namespace(), "move", "db", ordinal, templates, claims, intent);
     try {
       box.list(Resource.PODS).forEach(this::run);
-      Outcome outcome = new MoveExecutor(api, this, "pvc-sync").step(request, false);
+      Outcome outcome = new MoveExecutor(api, this, "pvc-sync").step(request, false, next -> {});
       refusal = outcome.refusal();
       if (taken.isEmpty() || taken.get(taken.size() - 1) != outcome.state()) {
         taken.add(outcome.state());

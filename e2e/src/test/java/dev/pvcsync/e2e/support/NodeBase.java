@@ -47,9 +47,9 @@ public abstract class NodeBase {
     return Build.current();
   }
 
-  @BeforeEach
-  public final void deployPvcSync() {
-    PVC_SYNC.deploy(build());
+  protected boolean movesVolumes() { return false; }
+
+ @BeforeEach public final void deployPvcSync() { PVC_SYNC.deploy(build(), movesVolumes());
   }
 
   public final Postgres postgres(String name, String... values) {

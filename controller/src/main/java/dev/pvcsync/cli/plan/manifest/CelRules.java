@@ -37,7 +37,13 @@ final class CelRules {
               + " !has(self.volumeAttributesClassName)",
           self ->
               Stream.of("storage", "storageClassName", "volumeAttributesClassName")
-                  .noneMatch(self::has));
+                  .noneMatch(self::has),
+ "has(self.storageClassName) || has(self.storage) || has(self.accessModes)", self -> Stream.of("storageClassName", "storage", "accessModes").anyMatch(self::has));
+
+  /** Those whose {@code self} is no object. */
+  private static final Map<String, Predicate<JsonElement>> OF_VALUES = Map.of(
+      "self.matches('^[0-9.]*[1-9]')", self -> Json.string(self).matches("[0-9.]*[1-9].*"),
+      "size(self) == 1 || !('ReadWriteOncePod' in self)", self -> Json.strings(self).size() == 1 || !Json.strings(self).contains("ReadWriteOncePod"));
 
   /** That all keys of a map or items of a list match a pattern, or that none does. */
   private static final Pattern EACH_KEY =
@@ -46,8 +52,11 @@ final class CelRules {
   private CelRules() {}
 
   static Predicate<JsonElement> of(String rule) {
-    if (rule.startsWith("oldSelf.hasValue()")) {
-      return self -> true; // It is about a create, and a file does not show whether it is one.
+    if (rule.contains("oldSelf")) {
+      return self -> true; // It is about a create or an update, and a file does not show which it is.
+    }
+    if (OF_VALUES.containsKey(rule)) {
+      return OF_VALUES.get(rule);
     }
     Matcher eachKey = EACH_KEY.matcher(rule);
     if (eachKey.matches()) {

@@ -1,5 +1,7 @@
 package dev.pvcsync.cli.plan.manifest;
 
+import dev.pvcsync.api.ReplicaMove;
+import dev.pvcsync.api.PvcMove;
 import com.google.common.base.Ascii;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -25,7 +27,8 @@ import java.util.Set;
 final class SchemaValidation {
   static final JsonObject PVC_SYNC = BundledYaml.schemaOf(Resource.PVC_SYNCS);
   static final JsonObject CLUSTER_PVC_SYNC = BundledYaml.schemaOf(Resource.CLUSTER_PVC_SYNCS);
-  private static final JsonObject PARTS = BundledYaml.load("file-schemas.yaml");
+  static final JsonObject PVC_MOVE = BundledYaml.schemaOf(Resource.PVC_MOVES);
+ private static final JsonObject PARTS = BundledYaml.load("file-schemas.yaml");
 
   private final YamlDocument document;
 
@@ -49,9 +52,9 @@ final class SchemaValidation {
     if (Ascii.equalsIgnoreCase(kind, ClusterPvcSync.KIND)) {
       return Optional.of(Resource.CLUSTER_PVC_SYNCS);
     }
-    return kind.isEmpty()
-            || Ascii.equalsIgnoreCase(kind, PvcSync.KIND)
-            || (apiVersion.startsWith(Names.GROUP) && !kind.equals(StatefulSetRecreation.KIND))
+    if (Ascii.equalsIgnoreCase(kind, PvcMove.KIND)) { return Optional.of(Resource.PVC_MOVES); }
+ return kind.isEmpty() || Ascii.equalsIgnoreCase(kind, PvcSync.KIND)
+            || (apiVersion.startsWith(Names.GROUP) && !List.of(StatefulSetRecreation.KIND, ReplicaMove.KIND).contains(kind))
         ? Optional.of(Resource.PVC_SYNCS)
         : Optional.empty();
   }
@@ -84,7 +87,7 @@ final class SchemaValidation {
       druid(json);
     } else {
       json.remove("status");
-      check("", json, resource.equals(Resource.PVC_SYNCS) ? PVC_SYNC : CLUSTER_PVC_SYNC);
+      check("", json, resource.equals(Resource.PVC_SYNCS) ? PVC_SYNC : resource.equals(Resource.PVC_MOVES) ? PVC_MOVE : CLUSTER_PVC_SYNC);
     }
   }
 

@@ -1,0 +1,86 @@
+package dev.pvcsync.move;
+
+import dev.pvcsync.api.Reasons;
+import java.util.stream.Stream;
+import java.util.Set;
+import dev.pvcsync.move.protocol.State;
+import java.time.Duration;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.api.Names;
+import com.google.gson.JsonObject;
+import dev.pvcsync.work.Obstacle;
+import java.util.Optional;
+import dev.pvcsync.kube.ApiFailure;
+import dev.pvcsync.work.Remedy;
+import dev.pvcsync.move.steps.MoveExecutor.Outcome;
+
+/** Words where the move of a replica stands. */
+final class MoveMessages {
+  static final String PENDING = "Pending";
+  static final String COPYING = "Copying";
+  static final String MOVED = "Moved";
+
+  static final Obstacle NO_RIGHTS = Obstacle.blocked("pvc-sync has not been given the rights to move volumes. Upgrade its chart with --set moveVolumes=true.");
+
+  /** After this long, a replica that is not ready on its new volumes needs a person. */
+  private static final Duration LONGEST_START = Duration.ofMinutes(10);
+
+  /** A container waits for these until someone mends the cause. */
+  private static final Set<String> UNSTARTABLE = Set.of("ImagePullBackOff", "InvalidImageName", "CreateContainerConfigError", "CreateContainerError");
+
+  private MoveMessages() {}
+
+  /** The word for it in {@code status.claims}. */
+  static String step(Outcome outcome) {
+    if (outcome.seen().record().isEmpty() || outcome.state() == State.BACKED_OUT || outcome.state() == State.GIVEN_UP) {
+      return PENDING;
+    }
+    return switch (outcome.seen().record().get().phase()) {
+      case COPYING -> COPYING;
+      case STOPPING -> outcome.seen().pod().filter(pod -> pod.held() && pod.containersEnded()).isPresent() ? "FinishingCopy" : "Stopping";
+      case SWAPPING, COMMITTED -> "Swapping";
+      case SWAPPED -> outcome.state() == State.MOVED ? MOVED : "Starting";
+      case REVERTING, ABANDONED -> "Reverting";
+    };
+  }
+
+  /** {@code planned} is what the rules have against stopping a replica. */
+  static Obstacle obstacle(Outcome outcome, Optional<Obstacle> planned, Duration down) {
+    String pod = outcome.objects().request().podName();
+    Obstacle underWay = Obstacle.syncing("The move of pod %s is at the step %s.".formatted(pod, step(outcome)));
+    return switch (outcome.state()) {
+      case GATE_CLOSED -> planned.orElse(Obstacle.waiting("The move of pod %s waits for every replica to be ready, and for any rollout or recreation to end.".formatted(pod)));
+      case CLAIM_SHARED -> Obstacle.blocked("Another pod mounts a claim of pod %s, and could write to it. Stop that pod; the move then goes on by itself.".formatted(pod));
+      case SWAP_REFUSED -> Obstacle.blocked("A dry run of swapping the claims of pod %s was refused, so it has not been stopped: %s".formatted(pod, outcome.refusal()))
+          .with(Remedy.thenRetried("Remove the cause"));
+      case CLAIM_TAKEN -> Obstacle.stuck("The finalizer %s was taken off pod %s in mid-swap, and another claim has the name of one of its own. Both volumes are retained. See docs/move.md.".formatted(Names.MOVE, pod));
+      case VOLUME_LOST -> Obstacle.stuck("A new volume of pod %s was deleted or given away in mid-swap, so the pod stays stopped. Its old volume is retained. See docs/move.md.".formatted(pod));
+      case STARTING -> down.compareTo(LONGEST_START) < 0 ? underWay : Obstacle.stuck("Pod %s is not ready on its new volumes, so no other replica is touched. Look at its events and its log.".formatted(pod));
+      case COPYING -> outcome.objects().copyPod().flatMap(MoveMessages::ofPendingCopy).orElse(underWay);
+      default -> underWay;
+    };
+  }
+
+  private static Optional<Obstacle> ofPendingCopy(JsonObject pod) {
+    String start = "Pod %s, which copies, has not started: ".formatted(Meta.of(pod).name());
+    Stream<Obstacle> unstartable = Json.objects(pod, "status", "containerStatuses").stream().map(status -> Json.object(status, "state", "waiting"))
+        .filter(waiting -> UNSTARTABLE.contains(Json.string(waiting, "reason")))
+        .map(waiting -> Obstacle.blocked(start + Json.string(waiting, "message") + ". It runs pvc-sync's own image, with the replica's pull secrets."));
+    Stream<Obstacle> unscheduled = Json.objects(pod, "status", "conditions").stream().filter(condition -> Json.string(condition, "reason").equals("Unschedulable"))
+        .map(condition -> Obstacle.syncing(start + Json.string(condition, "message")));
+    return Stream.concat(unstartable, unscheduled).findFirst();
+  }
+
+  static Obstacle failed(String cause) {
+    return new Obstacle(Reasons.MOVE_FAILED, cause + " The replica keeps its old volumes. To try again, delete this PVCMove and create it again.", true);
+  }
+
+  static Obstacle of(ApiFailure failure, Optional<Outcome> tried, String statefulSet) {
+    if (failure.code() == 429 && tried.filter(it -> it.state() == State.POD_HELD).isPresent()) {
+      return Obstacle.waiting("Waiting for a disruption budget to allow the eviction of pod %s.".formatted(tried.get().objects().request().podName())).retried();
+    }
+    String action = "move the claims of StatefulSet " + statefulSet;
+    return failure.isRefusal() ? Obstacle.refused(action, failure) : Obstacle.failed("Could not %s: %s.".formatted(action, failure.getMessage())).with(Remedy.thenRetried(""));
+  }
+}

@@ -1,0 +1,82 @@
+package dev.pvcsync.move;
+
+import dev.pvcsync.report.Conditions;
+import dev.pvcsync.sync.views.PvcMoveView;
+import dev.pvcsync.api.Reasons;
+import java.util.LinkedHashMap;
+import java.util.Set;
+import dev.pvcsync.report.StatusWriter;
+import dev.pvcsync.report.events.InvolvedObject;
+import java.util.stream.Collectors;
+import dev.pvcsync.kube.Text;
+import dev.pvcsync.sync.views.ClaimView;
+import dev.pvcsync.work.Obstacle;
+import dev.pvcsync.api.PvcMove;
+import java.util.List;
+import dev.pvcsync.report.events.Events;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.sync.source.Inventory;
+import java.util.Map;
+import java.util.Optional;
+import dev.pvcsync.api.PvcMove.ClaimStatus;
+
+/** Writes the status of a PVCMove, and sends an event for what is new in it. */
+record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
+  /**
+   * Returns whether the status is stored.
+   *
+   * @param obstacle empty once all is moved
+   * @param current the claims of the replica that has a record
+   */
+  boolean report(PvcMoveView planned, Optional<Obstacle> obstacle, List<ClaimView> pending, List<ClaimStatus> current) {
+    PvcMoveView move = inventory.pvcMoves().get(planned.meta().namespace(), planned.meta().name()).filter(latest -> latest.meta().uid().equals(planned.meta().uid())).orElse(planned);
+    Map<String, ClaimStatus> before = new LinkedHashMap<>();
+    move.claims().forEach(claim -> before.put(claim.name(), claim));
+    List<ClaimStatus> claims = merged(before, pending, current);
+    long moved = claims.stream().filter(MoveReporter::isMoved).count();
+    String complete = moved == 0 ? "No claim had to move." : "Moved %s. The old volumes are kept, by the claims that status.claims names, until you delete those.".formatted(Text.count(moved, "claim"));
+    PvcMove.Status status = new PvcMove.Status(planned.generation(), Conditions.of(obstacle, complete, planned.generation()), moved + "/" + claims.size(), claims);
+    InvolvedObject subject = new InvolvedObject(Resource.PVC_MOVES, move.meta());
+    StatusWriter.Written written = writer.write(subject, inventory.pvcMoves(), move.status(), status);
+    if (written == StatusWriter.Written.CHANGED) {
+      current.stream().filter(claim -> !claim.step().equals(Optional.ofNullable(before.get(claim.name())).map(ClaimStatus::step).orElse(""))).forEach(claim -> announce(subject, claim));
+      String message = obstacle.map(Obstacle::message).orElse(complete);
+      if (move.ready().filter(ready -> ready.message().equals(Text.fit(message))).isEmpty()) {
+        announce(subject, obstacle, message);
+      }
+    }
+    return written != StatusWriter.Written.FAILED;
+  }
+
+  /** The caches may still show the old claim of one that has moved, or for a moment neither. */
+  private static List<ClaimStatus> merged(Map<String, ClaimStatus> before, List<ClaimView> pending, List<ClaimStatus> current) {
+    Map<String, ClaimStatus> claims = new LinkedHashMap<>(before);
+    Set<String> names = pending.stream().map(claim -> claim.meta().name()).collect(Collectors.toSet());
+    claims.values().removeIf(claim -> claim.step().equals(MoveMessages.PENDING) && !names.contains(claim.name()));
+    pending.forEach(claim -> claims.putIfAbsent(claim.meta().name(), new ClaimStatus(claim.meta().name(), MoveMessages.PENDING, 0, 0, null)));
+    current.forEach(claim -> claims.merge(claim.name(), claim, (old, now) -> now.step().equals(MoveMessages.PENDING) ? now
+        : new ClaimStatus(now.name(), now.step(), Math.max(old.bytesCopied(), now.bytesCopied()), Math.max(old.secondsDown(), now.secondsDown()), now.keptClaim())));
+    return List.copyOf(claims.values());
+  }
+
+  private static boolean isMoved(ClaimStatus claim) {
+    return claim.step().equals(MoveMessages.MOVED);
+  }
+
+  private void announce(InvolvedObject subject, ClaimStatus claim) {
+    if (claim.step().equals(MoveMessages.COPYING)) {
+      events.normal(subject, Reasons.CLAIM_MOVING, "Copying claim %s to a new volume.".formatted(claim.name()));
+    } else if (isMoved(claim)) {
+      events.normal(subject, Reasons.CLAIM_MOVED, "Claim %s is on its new volume. Claim %s keeps the old one.".formatted(claim.name(), claim.keptClaim()));
+    }
+  }
+
+  private void announce(InvolvedObject subject, Optional<Obstacle> obstacle, String message) {
+    String reason = obstacle.map(Obstacle::reason).orElse(Reasons.SYNCED);
+    if (obstacle.filter(Obstacle::isWarning).isPresent()) {
+      events.warning(subject, reason, message);
+    } else if (!reason.equals(Reasons.SYNCING)) {
+      events.normal(subject, reason, message);
+    }
+  }
+}

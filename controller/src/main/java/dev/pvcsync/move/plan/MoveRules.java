@@ -1,0 +1,101 @@
+package dev.pvcsync.move.plan;
+
+import java.util.ArrayList;
+import dev.pvcsync.sync.views.PvcMoveView;
+import dev.pvcsync.change.Field;
+import java.util.Set;
+import dev.pvcsync.kube.Text;
+import dev.pvcsync.sync.views.ClaimView;
+import java.util.TreeMap;
+import dev.pvcsync.work.Obstacle;
+import dev.pvcsync.api.PvcMove;
+import dev.pvcsync.kube.Json;
+import java.util.List;
+import dev.pvcsync.sync.source.Inventory;
+import java.util.Optional;
+import dev.pvcsync.change.StatefulSetView;
+import dev.pvcsync.objects.Size;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.change.Template;
+import static java.util.Objects.requireNonNull;
+import java.util.function.BiFunction;
+
+/** What keeps a PVCMove from going on to another replica, as far as the caches show it. */
+record MoveRules(Inventory inventory, PvcMoveView move) {
+  private static final String AGAIN = "Delete this PVCMove, and create one that has it right.";
+
+  Optional<Obstacle> obstacle(Optional<StatefulSetView> statefulSet, List<ClaimView> claims) {
+    if (statefulSet.isEmpty()) {
+      return Optional.of(Obstacle.blocked("There is no StatefulSet %s in namespace %s. Create it, or delete this PVCMove and correct the name.".formatted(move.spec().statefulSet(), move.meta().namespace())));
+    }
+    StatefulSetView view = statefulSet.get();
+    return rival().or(() -> ofTargets((name, target) -> unknown(view, name, target)))
+        .or(() -> claims.stream().flatMap(claim -> ofClaim(claim).stream()).findFirst().map(Obstacle::blocked))
+        .or(() -> pause(view).map(Obstacle::disabled))
+        .or(() -> ofTargets((name, target) -> lacking(view, name, target)));
+  }
+
+  private Optional<Obstacle> rival() {
+    return inventory.movesOf(move.statefulSet()).stream().findFirst().filter(first -> !first.meta().name().equals(move.meta().name()))
+        .map(first -> Obstacle.conflict("PVCMove %s of StatefulSet %s is unfinished. This one begins once that is Ready or deleted.".formatted(first.meta().name(), move.spec().statefulSet())));
+  }
+
+  private Optional<Obstacle> ofTargets(BiFunction<String, PvcMove.Target, Optional<Obstacle>> rule) {
+    return new TreeMap<>(move.spec().volumeClaimTemplates()).entrySet().stream().flatMap(entry -> rule.apply(entry.getKey(), entry.getValue()).stream()).findFirst();
+  }
+
+  private Optional<Obstacle> unknown(StatefulSetView view, String template, PvcMove.Target target) {
+    if (!view.templates().containsKey(template)) {
+      return Optional.of(Obstacle.invalid("StatefulSet %s has no claim template %s, but %s. %s".formatted(view.name(), Json.quote(template), view.templates().isEmpty() ? "none at all" : Text.some(view.templates().keySet()), AGAIN)));
+    }
+    return Optional.ofNullable(target.storageClassName()).filter(name -> inventory.storageClasses().get("", name).isEmpty())
+        .map(name -> Obstacle.blocked("There is no StorageClass %s. Create it, or delete this PVCMove and correct the name.".formatted(name)));
+  }
+
+  private Optional<String> ofClaim(ClaimView claim) {
+    String name = claim.meta().name();
+    if (Json.string(claim.content().values().get(Field.VOLUME_MODE)).equals("Block")) {
+      return Optional.of("Claim %s is a block volume, and only files can be copied. Move it with the database's own replication.".formatted(name));
+    }
+    if (!claim.declared().isEmpty()) {
+      return Optional.of("Claim %s is applied by a deployment tool (field manager %s), which would undo the move. Have the tool keep the claim and no longer apply it.".formatted(name, Json.quote(claim.declared().values().iterator().next())));
+    }
+    if (inventory.statefulSetsWithTemplateFor(claim.meta().key()).size() > 1) {
+      return Optional.of("The name of claim %s fits more than one StatefulSet. Rename one of them, or its template.".formatted(name));
+    }
+    if (claim.terminating()) {
+      return Optional.of("Claim %s has been deleted. The move goes on once it is gone.".formatted(name));
+    }
+    return claim.bound() ? Optional.empty() : Optional.of("Claim %s is not bound, and so has no data to move. Delete it, and it is made again from the template.".formatted(name));
+  }
+
+  private Optional<String> pause(StatefulSetView view) {
+    if (Boolean.TRUE.equals(move.spec().suspend())) {
+      return Optional.of("It is suspended, so no further replica is stopped.");
+    }
+    if (move.disabled() || view.disabled()) {
+      return Optional.of("%s has the annotation %s.".formatted(move.disabled() ? "It" : "StatefulSet " + view.name(), Names.DISABLED));
+    }
+    return inventory.pauseOf(move.meta().namespace());
+  }
+
+  private static Optional<Obstacle> lacking(StatefulSetView view, String template, PvcMove.Target target) {
+    List<String> lacking = differences(requireNonNull(view.templates().get(template)), target);
+    return Optional.of(Obstacle.waiting("Waiting for template %s of StatefulSet %s to have %s. Make that edit in its manifest.".formatted(template, view.name(), String.join(" and ", lacking)))).filter(unused -> !lacking.isEmpty());
+  }
+
+  /** The values of a target that a claim or a template does not have. */
+  static List<String> differences(Template content, PvcMove.Target target) {
+    List<String> lacking = new ArrayList<>();
+    if (target.storageClassName() != null && !content.storageClass().equals(Optional.of(target.storageClassName()))) {
+      lacking.add("storageClassName " + target.storageClassName());
+    }
+    if (target.storage() != null && !content.storage().equals(Size.of(target.storage()))) {
+      lacking.add("storage " + target.storage());
+    }
+    if (target.accessModes() != null && !Set.copyOf(Json.strings(content.values().get(Field.ACCESS_MODES))).equals(Set.copyOf(target.accessModes()))) {
+      lacking.add("accessModes " + target.accessModes());
+    }
+    return lacking;
+  }
+}

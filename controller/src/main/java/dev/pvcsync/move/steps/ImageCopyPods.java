@@ -1,0 +1,71 @@
+package dev.pvcsync.move.steps;
+
+import com.google.gson.JsonObject;
+import dev.pvcsync.kube.cache.Expiring;
+import java.time.Duration;
+import dev.pvcsync.kube.Json;
+import java.util.List;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import java.util.Map;
+import dev.pvcsync.kube.ApiFailure;
+import dev.pvcsync.kube.ApiServer;
+
+/** Runs the copy from pvc-sync's own image, and follows it by its log. */
+public final class ImageCopyPods implements CopyPods {
+  private static final int LINES = 5;
+
+  private final ApiServer api;
+  private final String image;
+
+  /** The last report that was read of each container, by its pod's UID and its name. */
+  private final Map<List<String>, JsonObject> reports = Expiring.map(Duration.ofMinutes(10));
+
+  public ImageCopyPods(ApiServer api, String image) {
+    this.api = api;
+    this.image = image;
+  }
+
+  /** Only admission can tell whether root is allowed, since a level may be the cluster's default. */
+  @Override
+  public JsonObject manifest(ReplicaObjects objects, boolean checkOnly) {
+    CopyPodManifest manifest = CopyPodManifest.of(objects, image, checkOnly);
+    JsonObject trial = manifest.json(true);
+    Manifests.ownedByRecord(objects, objects.copyPodName()).asMap().forEach(Json.object(trial, "metadata")::add);
+    try {
+      api.dryRun().create(Resource.PODS, objects.request().namespace(), trial);
+      return manifest.json(true);
+    } catch (ApiFailure e) {
+      if (!e.isRefusal()) {
+        throw e;
+      }
+      return manifest.json(false);
+    }
+  }
+
+  @Override
+  public boolean isWaiting(JsonObject pod) {
+    List<String> phases = Json.objects(pod, "status", "containerStatuses").stream().map(status -> Json.string(report(Meta.of(pod), status), "phase")).toList();
+    return phases.size() == Json.objects(pod, "spec", "containers").size() && phases.stream().allMatch("Waiting"::equals);
+  }
+
+  private JsonObject report(Meta pod, JsonObject status) {
+    if (!Json.object(status, "state").has("running")) {
+      return new JsonObject();
+    }
+    List<String> key = List.of(pod.uid(), Json.string(status, "name"));
+    JsonObject last = reports.getOrDefault(key, new JsonObject());
+    // A copy waits until it is told of the stop, or ends.
+    if (!Json.string(last, "phase").equals("Waiting")) {
+      last = api.log(pod, key.get(1), LINES).stream().flatMap(line -> Json.tryParse(line).stream()).reduce((earlier, later) -> later).orElse(last);
+    }
+    reports.put(key, last);
+    return last;
+  }
+
+  /** What the copy of a claim has written, as far as is known without a request. */
+  public long bytesCopied(JsonObject pod, ClaimObjects claim) {
+    JsonObject last = reports.getOrDefault(List.of(Meta.of(pod).uid(), claim.template()), new JsonObject());
+    return Math.max(Json.number(last, "bytesCopied"), Json.number(PodStates.verdict(PodStates.termination(pod, claim)), "bytesCopied"));
+  }
+}
