@@ -42,9 +42,10 @@ spec:
             spec:
               type: object
               description: What was found when the attempt began.
-              required: [pvcMove, namespaceUID, ordinal, copyPod, claims]
+              required: [pvcMove, pvcMoveUID, namespaceUID, ordinal, copyPod, claims]
               properties:
                 pvcMove: {type: string, maxLength: 253, description: The name of the PVCMove that asked for it.}
+                pvcMoveUID: {type: string, maxLength: 64, description: The UID of that PVCMove.}
                 namespaceUID: {type: string, maxLength: 64, description: 'The UID of the namespace, which tells a record from a backup.'}
                 ordinal: {type: integer, format: int64, minimum: 0, description: The replica's ordinal.}
                 copyPod: {type: string, maxLength: 253, description: The name of the pod that copies.}

@@ -53,15 +53,15 @@ spec:
     - expression: request.operation == 'UPDATE' || variables.own
       reason: Forbidden
       message: pvc-sync may create and delete only the pods of a move.
-    # A policy may have put a mirror in the place of the image's registry.
+    # A policy may have put a mirror in the place of the image's registry, or pinned its digest.
     - expression: >-
         request.operation != 'CREATE' || (
         !object.spec.?automountServiceAccountToken.orValue(true) && !has(object.spec.initContainers) &&
         !object.spec.?hostNetwork.orValue(false) && !object.spec.?hostPID.orValue(false) && !object.spec.?hostIPC.orValue(false) &&
         object.spec.?volumes.orValue([]).all(volume, has(volume.persistentVolumeClaim) || has(volume.emptyDir) || has(volume.downwardAPI)) &&
-        object.spec.containers.all(container, container.image.endsWith({{ include "pvc-sync.image" . | base | toJson }}) &&
+        object.spec.containers.all(container, [container.image, container.image.split('@')[0]].exists(name, name.endsWith({{ include "pvc-sync.image" . | base | toJson }})) &&
         !has(container.command) && container.?args.orValue(['copy'])[0] == 'copy' && !has(container.envFrom) &&
-        container.?env.orValue([]).all(variable, !has(variable.valueFrom)) &&
+        container.?env.orValue([]).all(variable, !has(variable.valueFrom) || has(variable.valueFrom.fieldRef) || has(variable.valueFrom.resourceFieldRef)) &&
         !container.?securityContext.?privileged.orValue(false)))
       reason: Forbidden
       message: The pod of a move may only run pvc-sync's copy, with no token, no secret and nothing of the node's.
@@ -117,4 +117,10 @@ spec:
 {{- include "pvc-sync.grant" (list $ "-moves" . (include "pvc-sync.rules.moves" $)) }}
 {{- end }}
 {{- include "pvc-sync.grant" (list . "-moved-pvs" "" (include "pvc-sync.rules.moved-volumes" .)) }}
+{{- else if and .Release.IsUpgrade (.Capabilities.APIVersions.Has "pvcsync.dev/v1alpha1/ReplicaMove") }}
+{{- range .Values.namespaces | default (list "") }}
+{{- range (lookup "pvcsync.dev/v1alpha1" "ReplicaMove" . "").items }}
+{{- fail (printf "A replica of StatefulSet %s/%s is being moved, and could stay stopped without moveVolumes. Keep that value until the move has ended." .metadata.namespace .metadata.name) }}
+{{- end }}
+{{- end }}
 {{- end }}

@@ -3,6 +3,7 @@
 {{- define "pvc-sync.rules.watched" }}
 - {apiGroups: [pvcsync.dev], resources: [pvcmoves, pvcsyncs], verbs: [get, list, watch]}
 - {apiGroups: [pvcsync.dev], resources: [pvcmoves/status, pvcsyncs/status], verbs: [patch]}
+- {apiGroups: [pvcsync.dev], resources: [replicamoves], verbs: [list]}
 - {apiGroups: [pvcsync.dev], resources: [statefulsetrecreations], verbs: [get, list, watch, create, update, delete]}
 - {apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [apps], resources: [statefulsets/status], verbs: [patch]}

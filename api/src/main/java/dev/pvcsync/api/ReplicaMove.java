@@ -24,8 +24,7 @@ public record ReplicaMove(
    * @param claims by template name
    */
   public record Spec(
-      String pvcMove,
-      String namespaceUID,
+      String pvcMove, String pvcMoveUID, String namespaceUID,
       long ordinal,
       String copyPod,
       Map<String, Claim> claims) {}

@@ -18,7 +18,10 @@ import dev.pvcsync.move.steps.MoveExecutor.Outcome;
 final class Downtimes {
   private record Downtime(String record, Stopwatch since, boolean held) {}
 
-  private final Ticker ticker;
+  private record AtStep(String record, String step, Stopwatch since) {}
+
+ private final Ticker ticker;
+ private final Map<NamespacedName, AtStep> steps = new ConcurrentHashMap<>();
   private final Map<NamespacedName, Downtime> byStatefulSet = new ConcurrentHashMap<>();
 
   Downtimes(Ticker ticker) {
@@ -29,17 +32,21 @@ final class Downtimes {
   void note(NamespacedName statefulSet, Outcome outcome) {
     String record = outcome.objects().record().map(it -> Meta.of(it).uid()).orElse("");
     boolean held = outcome.seen().statefulSet().inRange() && outcome.seen().pod().filter(pod -> pod.held() && (pod.terminating() || pod.placeholder())).isPresent();
+    String step = MoveMessages.step(outcome);
+    steps.merge(statefulSet, new AtStep(record, step, Stopwatch.createStarted(ticker)), (old, now) -> old.record.equals(record) && old.step.equals(step) ? old : now);
     Downtime known = byStatefulSet.get(statefulSet);
     if (known != null && known.record.equals(record)) {
       byStatefulSet.put(statefulSet, new Downtime(record, known.since, held));
     } else if (held) {
       byStatefulSet.put(statefulSet, new Downtime(record, Stopwatch.createStarted(ticker), true));
-    } else {
-      forget(statefulSet);
-    }
+    } else { byStatefulSet.remove(statefulSet); }
   }
 
-  void forget(NamespacedName statefulSet) {
+  Duration atStep(NamespacedName statefulSet) {
+    return Optional.ofNullable(steps.get(statefulSet)).map(it -> it.since.elapsed()).orElse(Duration.ZERO);
+  }
+
+  void forget(NamespacedName statefulSet) { steps.remove(statefulSet);
     byStatefulSet.remove(statefulSet);
   }
 

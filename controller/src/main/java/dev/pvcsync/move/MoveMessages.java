@@ -1,5 +1,6 @@
 package dev.pvcsync.move;
 
+import dev.pvcsync.api.PvcMove.ClaimStatus;
 import dev.pvcsync.api.Reasons;
 import java.util.stream.Stream;
 import java.util.Set;
@@ -17,14 +18,12 @@ import dev.pvcsync.move.steps.MoveExecutor.Outcome;
 
 /** Words where the move of a replica stands. */
 final class MoveMessages {
-  static final String PENDING = "Pending";
-  static final String COPYING = "Copying";
-  static final String MOVED = "Moved";
+  
 
   static final Obstacle NO_RIGHTS = Obstacle.blocked("pvc-sync has not been given the rights to move volumes. Upgrade its chart with --set moveVolumes=true.");
 
-  /** After this long, a replica that is not ready on its new volumes needs a person. */
-  private static final Duration LONGEST_START = Duration.ofMinutes(10);
+  /** After this long at one step, a wait for Kubernetes needs a person. */
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
 
   /** A container waits for these until someone mends the cause. */
   private static final Set<String> UNSTARTABLE = Set.of("ImagePullBackOff", "InvalidImageName", "CreateContainerConfigError", "CreateContainerError");
@@ -34,19 +33,20 @@ final class MoveMessages {
   /** The word for it in {@code status.claims}. */
   static String step(Outcome outcome) {
     if (outcome.seen().record().isEmpty() || outcome.state() == State.BACKED_OUT || outcome.state() == State.GIVEN_UP) {
-      return PENDING;
+      return ClaimStatus.PENDING;
     }
     return switch (outcome.seen().record().get().phase()) {
-      case COPYING -> COPYING;
+      case COPYING -> ClaimStatus.COPYING;
       case STOPPING -> outcome.seen().pod().filter(pod -> pod.held() && pod.containersEnded()).isPresent() ? "FinishingCopy" : "Stopping";
       case SWAPPING, COMMITTED -> "Swapping";
-      case SWAPPED -> outcome.state() == State.MOVED ? MOVED : "Starting";
+      case SWAPPED -> outcome.state() == State.MOVED ? ClaimStatus.MOVED : "Starting";
       case REVERTING, ABANDONED -> "Reverting";
     };
   }
 
   /** {@code planned} is what the rules have against stopping a replica. */
-  static Obstacle obstacle(Outcome outcome, Optional<Obstacle> planned, Duration down) {
+  static Obstacle obstacle(Outcome outcome, Optional<Obstacle> planned, Duration atStep) {
+ boolean late = atStep.compareTo(LONGEST_WAIT) > 0;
     String pod = outcome.objects().request().podName();
     Obstacle underWay = Obstacle.syncing("The move of pod %s is at the step %s.".formatted(pod, step(outcome)));
     return switch (outcome.state()) {
@@ -56,20 +56,21 @@ final class MoveMessages {
           .with(Remedy.thenRetried("Remove the cause"));
       case CLAIM_TAKEN -> Obstacle.stuck("The finalizer %s was taken off pod %s in mid-swap, and another claim has the name of one of its own. Both volumes are retained. See docs/move.md.".formatted(Names.MOVE, pod));
       case VOLUME_LOST -> Obstacle.stuck("A new volume of pod %s was deleted or given away in mid-swap, so the pod stays stopped. Its old volume is retained. See docs/move.md.".formatted(pod));
-      case STARTING -> down.compareTo(LONGEST_START) < 0 ? underWay : Obstacle.stuck("Pod %s is not ready on its new volumes, so no other replica is touched. Look at its events and its log.".formatted(pod));
-      case COPYING -> outcome.objects().copyPod().flatMap(MoveMessages::ofPendingCopy).orElse(underWay);
+      case STARTING -> !late ? underWay : Obstacle.stuck("Pod %s is not ready on its new volumes, so no other replica is touched. Look at its events and its log.".formatted(pod));
+      case COPYING -> outcome.objects().copyPod().flatMap(copy -> ofPendingCopy(copy, late)).orElse(underWay);
+ case BINDING, TERMINATING, POD_STOPPING, SCALE_UNOBSERVED -> !late ? underWay : Obstacle.stuck(underWay.message() + " It has waited for Kubernetes for over ten minutes. Look at the events of the pod and its claims, and remove no finalizer.");
       default -> underWay;
     };
   }
 
-  private static Optional<Obstacle> ofPendingCopy(JsonObject pod) {
+  private static Optional<Obstacle> ofPendingCopy(JsonObject pod, boolean late) {
+ if (!Json.string(pod, "status", "phase").equals("Pending")) { return Optional.empty(); }
     String start = "Pod %s, which copies, has not started: ".formatted(Meta.of(pod).name());
     Stream<Obstacle> unstartable = Json.objects(pod, "status", "containerStatuses").stream().map(status -> Json.object(status, "state", "waiting"))
         .filter(waiting -> UNSTARTABLE.contains(Json.string(waiting, "reason")))
         .map(waiting -> Obstacle.blocked(start + Json.string(waiting, "message") + ". It runs pvc-sync's own image, with the replica's pull secrets."));
-    Stream<Obstacle> unscheduled = Json.objects(pod, "status", "conditions").stream().filter(condition -> Json.string(condition, "reason").equals("Unschedulable"))
-        .map(condition -> Obstacle.syncing(start + Json.string(condition, "message")));
-    return Stream.concat(unstartable, unscheduled).findFirst();
+    String why = Json.objects(pod, "status", "conditions").stream().filter(condition -> Json.string(condition, "reason").equals("Unschedulable")).map(condition -> Json.string(condition, "message")).findFirst().orElse("its events say what it waits for.");
+    return unstartable.findFirst().or(() -> Optional.of(late ? Obstacle.blocked(start + why) : Obstacle.syncing(start + why)));
   }
 
   static Obstacle failed(String cause) {

@@ -1,5 +1,6 @@
 package dev.pvcsync.move;
 
+import dev.pvcsync.move.protocol.Observation;
 import dev.pvcsync.move.steps.ReplicaObjects;
 import java.util.Set;
 import dev.pvcsync.move.protocol.State;
@@ -78,7 +79,7 @@ final class MoveReconciler {
         return conflicted.add(name) ? Requeue.NOW : Requeue.SOON;
       }
       Obstacle obstacle = MoveMessages.of(e, Optional.ofNullable(tried.get()), name.name());
-      inventory.movesOf(name).stream().findFirst().filter(move -> !move.hasFailed()).ifPresent(move -> reporter.report(move, Optional.of(obstacle), MovePlan.of(inventory, move).claims(), List.of()));
+      inventory.movesOf(name).stream().findFirst().filter(move -> !move.hasFailed()).ifPresentOrElse(move -> reporter.report(move, Optional.of(obstacle), MovePlan.of(inventory, move).claims(), List.of()), () -> reporter.withoutMove(name, obstacle));
       return downtimes.of(name).isZero() ? Requeue.BACK_OFF : Requeue.POLL;
     }
   }
@@ -124,9 +125,8 @@ final class MoveReconciler {
     if (outcome.state().step() instanceof Step.Write) {
       return Requeue.NOW;
     }
-    // No watch shows a log or another replica's pod. While this one runs, there is no hurry.
-    boolean running = outcome.seen().record().filter(it -> it.phase() != ReplicaMove.Phase.COPYING).isEmpty();
-    return running ? Requeue.BACK_OFF : Requeue.SOON;
+    // No watch shows a log or another replica's pod. Only while this one is held is there a hurry.
+    return outcome.seen().pod().filter(Observation.Pod::held).isPresent() ? Requeue.SOON : Requeue.BACK_OFF;
   }
 
   private boolean report(NamespacedName name, Outcome outcome, PvcMoveView move, MovePlan plan) {
@@ -136,7 +136,8 @@ final class MoveReconciler {
         .map(claim -> new ClaimStatus(claim.name(), step, outcome.objects().copyPod().map(pod -> copyPods.bytesCopied(pod, claim)).orElse(0L), down.toSeconds(), claim.kept().map(kept -> Meta.of(kept).name()).orElse(null))).toList();
     Obstacle obstacle = outcome.objects().failure().filter(failure -> outcome.seen().record().filter(it -> it.phase() == ReplicaMove.Phase.ABANDONED).isPresent())
         .map(failure -> failure.retriable() && hasAttemptsLeft(move, outcome.objects()) ? Obstacle.failed(failure.message()).with(Remedy.thenRetried("")) : MoveMessages.failed(failure.message()))
-        .orElseGet(() -> MoveMessages.obstacle(outcome, plan.obstacle(), down));
+        .or(() -> outcome.objects().copyPod().flatMap(copyPods::whyUnreadable).map(why -> Obstacle.failed("Cannot read the log of the pod that copies: %s.".formatted(why)).with(Remedy.thenRetried(""))))
+ .orElseGet(() -> MoveMessages.obstacle(outcome, plan.obstacle(), downtimes.atStep(name)));
     return reporter.report(move, Optional.of(obstacle), plan.claims(), claims);
   }
 

@@ -1,5 +1,8 @@
 package dev.pvcsync.move;
 
+import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.change.StatefulSetView;
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.report.Conditions;
 import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.api.Reasons;
@@ -48,23 +51,29 @@ record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
     return written != StatusWriter.Written.FAILED;
   }
 
+  /** For the end of a move whose PVCMove is gone. */
+  void withoutMove(NamespacedName statefulSet, Obstacle obstacle) {
+    Meta meta = inventory.statefulSet(statefulSet).map(StatefulSetView::meta).orElse(new Meta(statefulSet.namespace(), statefulSet.name(), "", ""));
+    events.warning(new InvolvedObject(Resource.STATEFUL_SETS, meta), obstacle.reason(), obstacle.message());
+  }
+
   /** The caches may still show the old claim of one that has moved, or for a moment neither. */
   private static List<ClaimStatus> merged(Map<String, ClaimStatus> before, List<ClaimView> pending, List<ClaimStatus> current) {
     Map<String, ClaimStatus> claims = new LinkedHashMap<>(before);
     Set<String> names = pending.stream().map(claim -> claim.meta().name()).collect(Collectors.toSet());
-    claims.values().removeIf(claim -> claim.step().equals(MoveMessages.PENDING) && !names.contains(claim.name()));
-    pending.forEach(claim -> claims.putIfAbsent(claim.meta().name(), new ClaimStatus(claim.meta().name(), MoveMessages.PENDING, 0, 0, null)));
-    current.forEach(claim -> claims.merge(claim.name(), claim, (old, now) -> now.step().equals(MoveMessages.PENDING) ? now
+    claims.values().removeIf(claim -> claim.step().equals(ClaimStatus.PENDING) && !names.contains(claim.name()));
+    pending.forEach(claim -> claims.putIfAbsent(claim.meta().name(), new ClaimStatus(claim.meta().name(), ClaimStatus.PENDING, 0, 0, null)));
+    current.forEach(claim -> claims.merge(claim.name(), claim, (old, now) -> now.step().equals(ClaimStatus.PENDING) ? now
         : new ClaimStatus(now.name(), now.step(), Math.max(old.bytesCopied(), now.bytesCopied()), Math.max(old.secondsDown(), now.secondsDown()), now.keptClaim())));
     return List.copyOf(claims.values());
   }
 
   private static boolean isMoved(ClaimStatus claim) {
-    return claim.step().equals(MoveMessages.MOVED);
+    return claim.step().equals(ClaimStatus.MOVED);
   }
 
   private void announce(InvolvedObject subject, ClaimStatus claim) {
-    if (claim.step().equals(MoveMessages.COPYING)) {
+    if (claim.step().equals(ClaimStatus.COPYING)) {
       events.normal(subject, Reasons.CLAIM_MOVING, "Copying claim %s to a new volume.".formatted(claim.name()));
     } else if (isMoved(claim)) {
       events.normal(subject, Reasons.CLAIM_MOVED, "Claim %s is on its new volume. Claim %s keeps the old one.".formatted(claim.name(), claim.keptClaim()));

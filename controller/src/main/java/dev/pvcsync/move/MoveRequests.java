@@ -1,5 +1,6 @@
 package dev.pvcsync.move;
 
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.sync.views.PvcMoveView;
 import java.util.stream.Stream;
 import java.util.Set;
@@ -24,12 +25,12 @@ import dev.pvcsync.move.protocol.Observation.Intent;
 
 /** Chooses the replica of a StatefulSet for which the next step is taken. */
 record MoveRequests(NamespacedName statefulSet) {
-  /** The record decides which claims move. Its PVCMove may be gone, or made again with other values. */
+  /** The record decides which claims move. Its PVCMove may be gone, or another may have its name. */
   MoveRequest ofRecord(JsonObject record, Optional<PvcMoveView> move, Optional<Obstacle> obstacle) {
     ReplicaMove.Spec spec = Json.bind(Json.object(record, "spec"), ReplicaMove.Spec.class);
     Map<String, PvcMove.Target> targets = Map.copyOf(Maps.transformValues(spec.claims(), ReplicaMove.Claim::target));
-    boolean wanted = move.filter(it -> it.meta().name().equals(spec.pvcMove()) && it.spec().volumeClaimTemplates().entrySet().containsAll(targets.entrySet())).isPresent();
-    return request(spec.pvcMove(), spec.ordinal(), targets, Set.of(), !wanted ? Intent.NONE : obstacle.isPresent() ? Intent.SUSPEND : Intent.MOVE);
+    boolean wanted = move.filter(it -> it.meta().uid().equals(spec.pvcMoveUID())).isPresent();
+    return request(new Meta(statefulSet.namespace(), spec.pvcMove(), spec.pvcMoveUID(), ""), spec.ordinal(), targets, Set.of(), !wanted ? Intent.NONE : obstacle.isPresent() ? Intent.SUSPEND : Intent.MOVE);
   }
 
   /** For a finalizer that a late request has left, with no record. */
@@ -39,7 +40,7 @@ record MoveRequests(NamespacedName statefulSet) {
       Map<String, PvcMove.Target> templates = new HashMap<>();
       claims.stream().map(claim -> claim.meta().name()).filter(claim -> claim.endsWith(suffix))
           .forEach(claim -> templates.put(claim.substring(0, claim.length() - suffix.length()), new PvcMove.Target(null, null, null)));
-      return request("", name.ordinal(), templates, Set.of(), Intent.NONE);
+      return request(new Meta(statefulSet.namespace(), "", "", ""), name.ordinal(), templates, Set.of(), Intent.NONE);
     });
   }
 
@@ -47,11 +48,11 @@ record MoveRequests(NamespacedName statefulSet) {
   MoveRequest ofPlan(PvcMoveView move, MovePlan plan) {
     long ordinal = plan.replicas().firstKey();
     Map<String, ClaimView> claims = requireNonNull(plan.replicas().get(ordinal));
-    return request(move.meta().name(), ordinal, Maps.filterKeys(move.spec().volumeClaimTemplates(), claims::containsKey),
+    return request(move.meta(), ordinal, Maps.filterKeys(move.spec().volumeClaimTemplates(), claims::containsKey),
         claims.values().stream().map(claim -> claim.meta().uid()).collect(Collectors.toSet()), Intent.MOVE);
   }
 
-  private MoveRequest request(String pvcMove, long ordinal, Map<String, PvcMove.Target> templates, Set<String> claimUids, Intent intent) {
-    return new MoveRequest(statefulSet.namespace(), pvcMove, statefulSet.name(), ordinal, templates, claimUids, intent);
+  private MoveRequest request(Meta pvcMove, long ordinal, Map<String, PvcMove.Target> templates, Set<String> claimUids, Intent intent) {
+    return new MoveRequest(pvcMove, statefulSet.name(), ordinal, templates, claimUids, intent);
   }
 }

@@ -86,6 +86,11 @@ public final class DeploymentTools {
     return declared.buildKeepingLast();
   }
 
+  /** The field manager of a tool that applies a claim's spec, or "". */
+  public static String claimManager(JsonObject claim) {
+    return ManagedFields.of(claim).stream().filter(entry -> Json.object(entry, "fieldsV1", "f:spec").has("f:accessModes") && deploys(entry, claim)).map(entry -> Json.string(entry, "manager")).findFirst().orElse("");
+  }
+
   /** Helm's library goes by the name of any program, so whoever made a release's claim counts. */
   private static boolean deploys(JsonObject entry, JsonObject claim) {
     String manager = Json.string(entry, "manager");

@@ -1,5 +1,7 @@
 package dev.pvcsync.move.plan;
 
+import java.util.stream.Collectors;
+import java.util.Set;
 import dev.pvcsync.sync.views.PvcMoveView;
 import java.util.Comparator;
 import java.util.SortedMap;
@@ -27,10 +29,12 @@ public record MovePlan(SortedMap<Long, Map<String, ClaimView>> replicas, Optiona
   public static MovePlan of(Inventory inventory, PvcMoveView move) {
     SortedMap<Long, Map<String, ClaimView>> replicas = new TreeMap<>(Comparator.reverseOrder());
     Optional<StatefulSetView> statefulSet = inventory.statefulSet(move.statefulSet());
-    if (statefulSet.isPresent()) {
+    // One that is grown again afterwards must not move twice.
+ Set<String> moved = move.claims().stream().filter(claim -> claim.step().equals(PvcMove.ClaimStatus.MOVED)).map(PvcMove.ClaimStatus::name).collect(Collectors.toSet());
+ if (statefulSet.isPresent()) {
       move.spec().volumeClaimTemplates().forEach((template, target) -> {
         for (ClaimView claim : inventory.claims().byIndex(move.meta().namespace(), ClaimName.indexValue(template, move.spec().statefulSet()))) {
-          if (hasToMove(inventory, claim, target)) {
+          if (!moved.contains(claim.meta().name()) && hasToMove(inventory, claim, target)) {
             long ordinal = ClaimName.parse(claim.meta().name()).orElseThrow().ordinal();
             replicas.computeIfAbsent(ordinal, unused -> new TreeMap<>()).put(template, claim);
           }
@@ -60,6 +64,6 @@ public record MovePlan(SortedMap<Long, Map<String, ClaimView>> replicas, Optiona
     }
     Size wanted = Size.of(target.storage());
     boolean grows = inventory.storageClasses().get("", claim.storageClass()).filter(ClassView::allowsExpansion).isPresent();
-    return claim.content().storage().exceeds(wanted) || (claim.isSmallerThan(wanted) && !grows);
+    return claim.content().storage().exceeds(wanted) || (wanted.exceeds(claim.volume().capacity()) && (!grows || claim.volume().resizeError().isPresent()));
   }
 }

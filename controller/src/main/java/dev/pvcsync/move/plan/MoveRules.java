@@ -1,5 +1,6 @@
 package dev.pvcsync.move.plan;
 
+import dev.pvcsync.change.Overlay;
 import java.util.ArrayList;
 import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.change.Field;
@@ -32,7 +33,9 @@ record MoveRules(Inventory inventory, PvcMoveView move) {
     return rival().or(() -> ofTargets((name, target) -> unknown(view, name, target)))
         .or(() -> claims.stream().flatMap(claim -> ofClaim(claim).stream()).findFirst().map(Obstacle::blocked))
         .or(() -> pause(view).map(Obstacle::disabled))
-        .or(() -> ofTargets((name, target) -> lacking(view, name, target)));
+        .or(() -> ofTargets((name, target) -> outgrown(view, name, target)))
+ .or(() -> ofTargets((name, target) -> lacking(view, name, target)))
+ .or(() -> Optional.of(Obstacle.waiting("Waiting for an edit of StatefulSet %s to be made.".formatted(view.name()))).filter(unused -> !view.request().isEmpty()));
   }
 
   private Optional<Obstacle> rival() {
@@ -52,13 +55,18 @@ record MoveRules(Inventory inventory, PvcMoveView move) {
         .map(name -> Obstacle.blocked("There is no StorageClass %s. Create it, or delete this PVCMove and correct the name.".formatted(name)));
   }
 
+  private Optional<Obstacle> outgrown(StatefulSetView view, String template, PvcMove.Target target) {
+    return inventory.pvcSyncsOf(view).stream().filter(source -> target.storage() != null && source.overlays(view).getOrDefault(template, Overlay.NONE).storage().exceeds(Size.of(target.storage()))).findFirst()
+      .map(source -> Obstacle.conflict("PVCSync %s asks for more than %s, and would grow the claims again. Lower its size, or leave storage out of the PVCMove.".formatted(source.meta().name(), target.storage())));
+  }
+
   private Optional<String> ofClaim(ClaimView claim) {
     String name = claim.meta().name();
     if (Json.string(claim.content().values().get(Field.VOLUME_MODE)).equals("Block")) {
       return Optional.of("Claim %s is a block volume, and only files can be copied. Move it with the database's own replication.".formatted(name));
     }
-    if (!claim.declared().isEmpty()) {
-      return Optional.of("Claim %s is applied by a deployment tool (field manager %s), which would undo the move. Have the tool keep the claim and no longer apply it.".formatted(name, Json.quote(claim.declared().values().iterator().next())));
+    if (!claim.appliedBy().isEmpty()) {
+      return Optional.of("Claim %s is applied by a deployment tool (field manager %s), which would undo the move. Have the tool keep the claim and no longer apply it.".formatted(name, Json.quote(claim.appliedBy())));
     }
     if (inventory.statefulSetsWithTemplateFor(claim.meta().key()).size() > 1) {
       return Optional.of("The name of claim %s fits more than one StatefulSet. Rename one of them, or its template.".formatted(name));

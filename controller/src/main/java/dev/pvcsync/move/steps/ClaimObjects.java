@@ -1,5 +1,6 @@
 package dev.pvcsync.move.steps;
 
+import java.util.stream.Stream;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.ReplicaMove;
 import dev.pvcsync.kube.Json;
@@ -24,7 +25,10 @@ public record ClaimObjects(
     Optional<JsonObject> temporary,
     Optional<JsonObject> kept) {
 
-  Optional<JsonObject> volume(Side side) {
+  /** The names of the claim and of its temporary one. */
+ Stream<String> mountable() { return Stream.concat(Stream.of(name), recorded.map(ReplicaMove.Claim::temporaryClaim).stream()); }
+
+ Optional<JsonObject> volume(Side side) {
     return side == Side.OLD ? oldVolume : newVolume;
   }
 

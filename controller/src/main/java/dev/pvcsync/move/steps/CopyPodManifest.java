@@ -61,8 +61,10 @@ record CopyPodManifest(ReplicaObjects objects, JsonObject replica, String image,
     if (node.isEmpty()) {
       spec.add("nodeSelector", Json.at(replica, "nodeSelector"));
       spec.add("affinity", pick(Json.object(replica, "affinity"), "nodeAffinity"));
-      return;
-    }
+      // A check mounts no old volume, and the new one must still be within reach of that.
+      objects.claims().stream().flatMap(claim -> claim.oldVolume().stream()).map(volume -> Json.object(volume, "spec", "nodeAffinity", "required")).filter(required -> checkOnly && !required.isEmpty()).findFirst()
+          .ifPresent(required -> Json.ensure(spec, "affinity", "nodeAffinity").add("requiredDuringSchedulingIgnoredDuringExecution", required));
+      return; }
     JsonObject term = Json.of("matchFields", List.of(Json.of("key", "metadata.name", "operator", "In", "values", List.of(node))));
     Json.ensure(spec, "affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution").add("nodeSelectorTerms", Json.tree(List.of(term)));
   }

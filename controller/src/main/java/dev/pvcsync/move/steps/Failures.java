@@ -48,7 +48,7 @@ final class Failures {
       return new Failure("The new volume for pod %s is not empty, or is the old one's storage. It is kept as it is. Use a class that gives each claim a volume of its own.".formatted(pod), false);
     }
     String cause;
-    if (seen.intent() == Observation.Intent.NONE) {
+    if (Observations.isOutgrown(objects)) { cause = "A claim of pod %s has grown during its copy."; } else if (seen.intent() == Observation.Intent.NONE) {
       cause = "The PVCMove, the StatefulSet or the record of the move of pod %s was deleted.";
     } else if (seen.overdue()) {
       cause = "Pod %s was down for longer than --move-max-down allows. Raise that, or move less data.";
@@ -57,7 +57,7 @@ final class Failures {
     } else if (seen.otherUsers()) {
       cause = "Another pod has mounted a claim of pod %s.";
     } else if (seen.pod().filter(Observation.Pod::held).isPresent() && !seen.statefulSet().othersReady()) {
-      cause = "Another replica went down while pod %s was stopped.";
+      cause = "Another replica went down, was added or was due for a rollout while pod %s was stopped.";
     } else {
       cause = "A claim or a volume in the move of pod %s was deleted or changed by someone else.";
     }

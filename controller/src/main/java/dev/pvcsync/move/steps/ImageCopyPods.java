@@ -1,5 +1,6 @@
 package dev.pvcsync.move.steps;
 
+import java.util.Optional;
 import com.google.gson.JsonObject;
 import dev.pvcsync.kube.cache.Expiring;
 import java.time.Duration;
@@ -21,7 +22,9 @@ public final class ImageCopyPods implements CopyPods {
   /** The last report that was read of each container, by its pod's UID and its name. */
   private final Map<List<String>, JsonObject> reports = Expiring.map(Duration.ofMinutes(10));
 
-  public ImageCopyPods(ApiServer api, String image) {
+  private final Map<String, String> unreadable = Expiring.map(Duration.ofMinutes(1));
+
+ public ImageCopyPods(ApiServer api, String image) {
     this.api = api;
     this.image = image;
   }
@@ -57,11 +60,20 @@ public final class ImageCopyPods implements CopyPods {
     JsonObject last = reports.getOrDefault(key, new JsonObject());
     // A copy waits until it is told of the stop, or ends.
     if (!Json.string(last, "phase").equals("Waiting")) {
-      last = api.log(pod, key.get(1), LINES).stream().flatMap(line -> Json.tryParse(line).stream()).reduce((earlier, later) -> later).orElse(last);
+      try {
+ last = api.log(pod, key.get(1), LINES).stream().flatMap(line -> Json.tryParse(line).stream()).reduce((earlier, later) -> later).orElse(last);
+ unreadable.remove(pod.uid());
+ } catch (ApiFailure e) {
+ // The way back must not depend on the kubelet.
+ unreadable.put(pod.uid(), e.getMessage());
+ }
     }
     reports.put(key, last);
     return last;
   }
+
+  /** Why the log of a pod could not be read just now. */
+  public Optional<String> whyUnreadable(JsonObject pod) { return Optional.ofNullable(unreadable.get(Meta.of(pod).uid())); }
 
   /** What the copy of a claim has written, as far as is known without a request. */
   public long bytesCopied(JsonObject pod, ClaimObjects claim) {

@@ -54,8 +54,7 @@ final class Manifests {
     record.add(
         "spec",
         Json.tree(
-            new ReplicaMove.Spec(
-                request.pvcMove(),
+            new ReplicaMove.Spec(request.pvcMove().name(), request.pvcMove().uid(),
                 Meta.of(objects.namespace()).uid(),
                 request.ordinal(),
                 request.podName() + "-copy-" + id,
@@ -117,6 +116,10 @@ final class Manifests {
     return spec;
   }
 
+  static Size newSize(ReplicaObjects objects, ClaimObjects claim) {
+    return Size.of(Json.string(spec(objects, claim, Side.NEW), "resources", "requests", "storage"));
+  }
+
   private static Size capacity(Optional<JsonObject> volume) {
     return Size.of(volume.map(it -> Json.string(it, "spec", "capacity", "storage")).orElse(""));
   }
@@ -127,7 +130,12 @@ final class Manifests {
     String present = Template.read(claim.claim().orElseThrow()).storageClass().orElse("");
     spec.addProperty(
         "storageClassName", requireNonNullElse(recorded.target().storageClassName(), present));
-    return Json.of("metadata", ownedByRecord(objects, recorded.temporaryClaim()), "spec", spec);
+    // A provisioner reads these only when it makes the volume.
+    JsonObject template = Template.byName(Template.listIn(objects.statefulSet().orElseGet(JsonObject::new)), it -> it).getOrDefault(claim.template(), new JsonObject());
+    spec.add("volumeAttributesClassName", Json.at(template, "spec", "volumeAttributesClassName"));
+    JsonObject metadata = ownedByRecord(objects, recorded.temporaryClaim());
+    metadata.add("annotations", Json.object(CarriedKeys.of(template, "", Map.of()), "annotations"));
+    return Json.of("metadata", metadata, "spec", spec);
   }
 
   /** The claim that the replica mounts, on one of the two volumes. */
@@ -140,7 +148,7 @@ final class Manifests {
   /** The labels and annotations of the claim that the replica mounts. */
   static JsonObject keys(ReplicaObjects objects, ClaimObjects claim) {
     JsonObject metadata = Json.object(original(objects, claim), "metadata");
-    Json.ensure(metadata, "annotations").addProperty(Names.MOVED_BY, objects.request().pvcMove());
+    Json.ensure(metadata, "annotations").addProperty(Names.MOVED_BY, objects.request().pvcMove().name());
     return metadata;
   }
 

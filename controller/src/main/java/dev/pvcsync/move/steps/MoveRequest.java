@@ -1,5 +1,6 @@
 package dev.pvcsync.move.steps;
 
+import dev.pvcsync.kube.Meta;
 import java.util.Set;
 import dev.pvcsync.api.PvcMove;
 import dev.pvcsync.move.protocol.Observation.Intent;
@@ -12,14 +13,15 @@ import java.util.Map;
  * @param claimUids those claims as they were judged. No other claim gets a record, so none moves twice.
  */
 public record MoveRequest(
-    String namespace,
-    String pvcMove,
+    Meta pvcMove,
     String statefulSet,
     long ordinal,
     Map<String, PvcMove.Target> templates,
     Set<String> claimUids, Intent intent) {
 
-  public String podName() {
+  String namespace() { return pvcMove.namespace(); }
+
+ public String podName() {
     return statefulSet + "-" + ordinal;
   }
 

@@ -44,7 +44,7 @@ final class Observations {
             || objects.record().map(RawObjects::isTerminating).orElseGet(() -> !areAsJudged(objects));
     return new Observation(
         objects.record().map(record -> record(objects, record)),
-        withdrawn ? Intent.NONE : objects.request().intent(),
+        withdrawn || isOutgrown(objects) ? Intent.NONE : objects.request().intent(),
         objects.namespace().isEmpty() || RawObjects.isTerminating(objects.namespace()),
         new StatefulSet(
             live.filter(
@@ -61,6 +61,12 @@ final class Observations {
         PodStates.hasOtherUsers(objects),
         overdue,
         dryRun);
+  }
+
+  /** Whether a claim that is to keep its size has become larger than its copy, before the stop. */
+  static boolean isOutgrown(ReplicaObjects objects) {
+    return objects.record().filter(record -> record(objects, record).phase() == Phase.COPYING).isPresent()
+        && objects.claims().stream().anyMatch(each -> each.claim().isPresent() && each.temporary().filter(temporary -> Manifests.newSize(objects, each).exceeds(Template.read(temporary).storage())).isPresent());
   }
 
   private static boolean areAsJudged(ReplicaObjects objects) {

@@ -1,5 +1,6 @@
 package dev.pvcsync.move.steps;
 
+import java.util.stream.Collectors;
 import com.google.common.collect.Range;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
@@ -62,11 +63,7 @@ final class PodStates {
   }
 
   static boolean hasOtherUsers(ReplicaObjects objects) {
-    Set<String> claims = new HashSet<>();
-    for (ClaimObjects claim : objects.claims()) {
-      claims.add(claim.name());
-      claim.recorded().ifPresent(it -> claims.add(it.temporaryClaim()));
-    }
+    Set<String> claims = objects.claims().stream().flatMap(ClaimObjects::mountable).collect(Collectors.toSet());
     List<String> known = List.of(objects.request().podName(), objects.copyPodName());
     return objects.pods().values().stream()
         .filter(pod -> !known.contains(Meta.of(pod).name()) && !haveContainersEnded(pod))

@@ -1,5 +1,8 @@
 package dev.pvcsync.move.steps;
 
+import java.util.stream.Collectors;
+import dev.pvcsync.objects.PodVolumes;
+import java.util.regex.Pattern;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.ReplicaMove;
 import dev.pvcsync.kube.ApiServer;
@@ -19,7 +22,7 @@ import java.util.function.Function;
  * All that one step of a move goes by, read in the order that {@link Observation} requires.
  *
  * @param record the StatefulSet's record, if that is about this replica
- * @param pods all pods of the namespace, by name
+ * @param pods the StatefulSet's, the copy's and any other that names one of the claims, by name
  */
 public record ReplicaObjects(
     MoveRequest request,
@@ -59,7 +62,14 @@ public record ReplicaObjects(
     List<ClaimObjects> claims =
         templates.stream().sorted().map(it -> readClaim(api, request, record, it)).toList();
     Map<String, JsonObject> pods = new HashMap<>();
-    api.list(Resource.PODS, in, Filter.NONE, pod -> pods.put(Meta.of(pod).name(), pod));
+    Set<String> names = claims.stream().flatMap(ClaimObjects::mountable).collect(Collectors.toSet());
+    api.list(Resource.PODS, in, Filter.NONE, pod -> {
+      String name = Meta.of(pod).name();
+      if (name.matches(Pattern.quote(request.statefulSet()) + "-[0-9]+(-copy-.*)?") || new PodVolumes(Json.object(pod, "spec")).claims().values().stream().anyMatch(names::contains)) {
+        Json.object(pod, "metadata").remove("managedFields");
+        pods.put(name, pod);
+      }
+    });
     return new ReplicaObjects(request, record, namespace, statefulSet, recreation, claims, pods);
   }
 

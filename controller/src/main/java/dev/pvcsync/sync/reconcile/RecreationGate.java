@@ -1,5 +1,6 @@
 package dev.pvcsync.sync.reconcile;
 
+import dev.pvcsync.move.steps.HeldReplicas;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
 import com.google.common.cache.CacheBuilder;
@@ -80,7 +81,7 @@ final class RecreationGate {
     }
     Optional<Obstacle> forHelm =
         group.members().stream().flatMap(member -> helm.delay(member).stream()).findFirst();
-    return forHelm.or(() -> slots.enqueue(statefulSet.meta().key()).map(Obstacle::retried));
+    return forHelm.or(() -> inventory.movesOf(statefulSet.meta().key()).isEmpty() || !inventory.movesVolumes() ? Optional.empty() : new HeldReplicas(api).obstacleTo(statefulSet.meta())).or(() -> slots.enqueue(statefulSet.meta().key()).map(Obstacle::retried));
   }
 
   private Obstacle silence(StatefulSetView member) {

@@ -408,7 +408,7 @@ public final class Inventory {
   /** The claims of a namespace that belong to no template, and are not being deleted. */
   public Stream<ClaimView> otherClaims(String namespace) {
     return claims.byIndex(namespace, ClaimView.ANY).stream()
-        .filter(claim -> !claim.terminating() && !hasTemplateFor(claim.meta().key()));
+        .filter(claim -> !claim.terminating() && !claim.isOfAMove() && !hasTemplateFor(claim.meta().key()));
   }
 
   /** Why nothing in a namespace may be changed, if nothing may. */

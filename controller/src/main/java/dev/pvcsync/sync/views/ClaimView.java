@@ -33,6 +33,7 @@ import java.util.stream.Stream;
  * @param driver the CSI driver that its annotations name, or ""
  * @param classIsRevocable pvc-sync alone wrote its attributes class, and the volume neither has a
  *     class nor is getting one
+ * @param appliedBy the field manager of a tool that has the claim itself in its manifests, or ""
  * @param declared the keys that its own manifest sets, each with the field manager that applies
  *     that
  * @param takenOver those labels of a ClusterPVCSync that another field manager has written since
@@ -46,7 +47,7 @@ public record ClaimView(
     boolean terminating,
     boolean sizeIsOurs,
     boolean classIsRevocable,
-    Map<Key, String> declared,
+    String appliedBy, Map<Key, String> declared,
     Set<Key> takenOver,
     long createdSecond,
     Volume volume)
@@ -95,7 +96,7 @@ public record ClaimView(
             && managersOf(json, "f:storage", "f:spec", "f:resources", "f:requests").stream()
                 .allMatch(OwnManagers::isOurs),
         !content.attributesClass().isEmpty() && isClassRevocable(json),
-        DeploymentTools.declaredKeys(json, content.keys().keySet()),
+        DeploymentTools.claimManager(json), DeploymentTools.declaredKeys(json, content.keys().keySet()),
         takenOver(json, content),
         RawObjects.created(json).getEpochSecond(),
         SHARED.intern(volume(Json.object(json, "status"), content)));
@@ -164,8 +165,7 @@ public record ClaimView(
         ownerUids,
         terminating,
         sizeIsOurs,
-        classIsRevocable,
-        declared,
+        classIsRevocable, appliedBy, declared,
         takenOver,
         createdSecond,
         volume);
@@ -174,6 +174,11 @@ public record ClaimView(
   /** Its storage class, or "". */
   public String storageClass() {
     return content.storageClass().orElse("");
+  }
+
+  /** Whether a move has made it, to fill a new volume or to keep an old one. */
+  public boolean isOfAMove() {
+    return content.keys().containsKey(Key.label(Names.MOVE));
   }
 
   public boolean hasClusterKeys() {

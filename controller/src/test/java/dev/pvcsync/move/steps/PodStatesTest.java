@@ -1,5 +1,6 @@
 package dev.pvcsync.move.steps;
 
+import dev.pvcsync.kube.Meta;
 import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -88,7 +89,7 @@ class PodStatesTest {
     Optional<JsonObject> none = Optional.empty();
     Optional<JsonObject> temporary = Optional.of(Json.of("metadata", Json.of("uid", "temporary")));
     return new ReplicaObjects(
-        new MoveRequest("shop", "move", "db", 0, Map.of(), Set.of(), Intent.MOVE),
+        new MoveRequest(new Meta("shop", "move", "", ""), "db", 0, Map.of(), Set.of(), Intent.MOVE),
         Optional.of(
             Json.of("spec", Json.of("copyPod", "copy"), "status", Json.of("podUID", "held"))),
         new JsonObject(),

@@ -71,7 +71,7 @@ final class StepDriver implements CopyPods {
 
   private State step() {
     MoveRequest request =
-        new MoveRequest(box.namespace(), "move", "db", ordinal, templates, claims, intent);
+        new MoveRequest(box.meta("move"), "db", ordinal, templates, claims, intent);
     try {
       box.list(Resource.PODS).forEach(this::run);
       Outcome outcome = new MoveExecutor(api, this, "pvc-sync").step(request, false, next -> {});
