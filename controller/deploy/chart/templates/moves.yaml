@@ -59,7 +59,7 @@ spec:
         !object.spec.?automountServiceAccountToken.orValue(true) && !has(object.spec.initContainers) &&
         !object.spec.?hostNetwork.orValue(false) && !object.spec.?hostPID.orValue(false) && !object.spec.?hostIPC.orValue(false) &&
         object.spec.?volumes.orValue([]).all(volume, has(volume.persistentVolumeClaim) || has(volume.emptyDir) || has(volume.downwardAPI)) &&
-        object.spec.containers.all(container, [container.image, container.image.split('@')[0]].exists(name, name.endsWith({{ include "pvc-sync.image" . | base | toJson }})) &&
+        object.spec.containers.all(container, [string(container.image), container.image.split('@')[0]].exists(name, name.endsWith({{ include "pvc-sync.image" . | base | toJson }})) &&
         !has(container.command) && container.?args.orValue(['copy'])[0] == 'copy' && !has(container.envFrom) &&
         container.?env.orValue([]).all(variable, !has(variable.valueFrom) || has(variable.valueFrom.fieldRef) || has(variable.valueFrom.resourceFieldRef)) &&
         !container.?securityContext.?privileged.orValue(false)))

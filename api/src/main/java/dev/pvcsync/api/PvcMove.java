@@ -33,10 +33,10 @@ public record PvcMove(
   /** Where one claim stands. */
   public record ClaimStatus(
       String name, String step, long bytesCopied, long secondsDown, @Nullable String keptClaim) {
- public static final String PENDING = "Pending";
- public static final String COPYING = "Copying";
- public static final String MOVED = "Moved";
-}
+    public static final String PENDING = "Pending";
+    public static final String COPYING = "Copying";
+    public static final String MOVED = "Moved";
+  }
 
   @Override
   public V1ObjectMeta getMetadata() {

@@ -24,7 +24,9 @@ public record ReplicaMove(
    * @param claims by template name
    */
   public record Spec(
-      String pvcMove, String pvcMoveUID, String namespaceUID,
+      String pvcMove,
+      String pvcMoveUID,
+      String namespaceUID,
       long ordinal,
       String copyPod,
       Map<String, Claim> claims) {}
@@ -43,7 +45,11 @@ public record ReplicaMove(
    * @param podUID the pod whose stop the copy is for
    * @param swaps by template name, from the phase {@link Phase#SWAPPING} on
    */
-  public record Status(Phase phase, @Nullable String podUID, @Nullable Map<String, Swap> swaps, @Nullable Failure failure) {}
+  public record Status(
+      Phase phase,
+      @Nullable String podUID,
+      @Nullable Map<String, Swap> swaps,
+      @Nullable Failure failure) {}
 
   /**
    * Why an attempt was called off.

@@ -16,7 +16,8 @@ public record SourceId(String kind, String namespace, String name) {
   }
 
   public Resource resource() {
-    return Stream.of(Resource.PVC_SYNCS, Resource.DRUIDS, Resource.CLUSTER_PVC_SYNCS, Resource.PVC_MOVES)
+    return Stream.of(
+            Resource.PVC_SYNCS, Resource.DRUIDS, Resource.CLUSTER_PVC_SYNCS, Resource.PVC_MOVES)
         .filter(resource -> resource.kind().equals(kind))
         .findFirst()
         .orElse(Resource.STATEFUL_SETS);

@@ -1,6 +1,5 @@
 package dev.pvcsync.cli;
 
-import dev.pvcsync.move.Moves;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Range;
@@ -10,6 +9,7 @@ import dev.pvcsync.cli.options.Converters;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.SetupException;
 import dev.pvcsync.kube.auth.Connection;
+import dev.pvcsync.move.Moves;
 import dev.pvcsync.report.Metrics;
 import dev.pvcsync.run.Controller;
 import dev.pvcsync.run.InstallCheck;
@@ -86,13 +86,24 @@ final class RunCommand implements Callable<Integer> {
           "Give pods the labels that a new selector needs. It takes the right to patch them.")
   boolean relabelPods;
 
-  @Option(names = "--move-image", paramLabel = "IMAGE", description = "Carry out PVCMoves, and copy with this image of pvc-sync. It takes the rights to.")
+  @Option(
+      names = "--move-image",
+      paramLabel = "IMAGE",
+      description =
+          "Carry out PVCMoves, and copy with this image of pvc-sync. It takes the rights to.")
   @Nullable String moveImage;
 
-  @Option(names = "--move-max-down", paramLabel = "TIME", defaultValue = "30m", converter = Converters.Timeout.class, description = "How long a move may keep a replica down before it starts again on its old volumes.")
+  @Option(
+      names = "--move-max-down",
+      paramLabel = "TIME",
+      defaultValue = "30m",
+      converter = Converters.Timeout.class,
+      description =
+          "How long a move may keep a replica down before it starts again on its old volumes.")
   Duration moveMaxDown = Duration.ZERO;
 
-  @Option(names = "--leader-elect",
+  @Option(
+      names = "--leader-elect",
       description = "Work only while holding a Lease in the controller's own namespace.")
   boolean leaderElect;
 
@@ -144,7 +155,12 @@ final class RunCommand implements Callable<Integer> {
     Metrics metrics = new Metrics();
     ApiServer api = connection.api(cluster.requestTimeout, metrics::request);
     Controller.Scope scope =
-        new Controller.Scope(watched, cluster.druid, webhook.isOn(), relabelPods, Optional.ofNullable(moveImage).map(image -> new Moves.Settings(image, moveMaxDown)));
+        new Controller.Scope(
+            watched,
+            cluster.druid,
+            webhook.isOn(),
+            relabelPods,
+            Optional.ofNullable(moveImage).map(image -> new Moves.Settings(image, moveMaxDown)));
     boolean shared = watched.size() > 1 || namespaces.isEmpty();
     Controller controller =
         new Controller(api, metrics, scope, new Controller.Limits(workers, maxHeld, shared));

@@ -121,7 +121,9 @@ public final class ApiServer {
 
   /** The last lines of a container's log. */
   public List<String> log(Meta pod, String container, int lines) {
-    HttpUrl url = url(Resource.PODS, pod.namespace(), pod.name()).addPathSegment("log")
+    HttpUrl url =
+        url(Resource.PODS, pod.namespace(), pod.name())
+            .addPathSegment("log")
             .addQueryParameter("container", container)
             .addQueryParameter("tailLines", Integer.toString(lines))
             .addQueryParameter("limitBytes", Integer.toString(LONGEST_LOG))

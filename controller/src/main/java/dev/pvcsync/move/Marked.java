@@ -1,15 +1,15 @@
 package dev.pvcsync.move;
 
-import dev.pvcsync.kube.cache.View;
-import dev.pvcsync.kube.cache.Store;
 import com.google.gson.JsonObject;
-import dev.pvcsync.kube.Json;
-import java.util.List;
+import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Filter;
+import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.kube.cache.Store;
+import dev.pvcsync.kube.cache.View;
 import dev.pvcsync.objects.RawObjects;
-import dev.pvcsync.api.Names;
+import java.util.List;
 
 /**
  * A record of a move, or a pod or a claim that has the label of one. Its index value is the name of
@@ -17,11 +17,18 @@ import dev.pvcsync.api.Names;
  */
 record Marked(Meta meta, String statefulSet, boolean held) implements View {
   static Store<Marked> labelled(Resource resource) {
-    return new Store<>(new Store.Query<>(resource, Filter.labels(Names.MOVE), json -> of(json, Json.string(json, "metadata", "labels", Names.MOVE)), false));
+    return new Store<>(
+        new Store.Query<>(
+            resource,
+            Filter.labels(Names.MOVE),
+            json -> of(json, Json.string(json, "metadata", "labels", Names.MOVE)),
+            false));
   }
 
   static Store<Marked> records() {
-    return new Store<>(new Store.Query<>(Resource.REPLICA_MOVES, Filter.NONE, json -> of(json, Meta.of(json).name()), false));
+    return new Store<>(
+        new Store.Query<>(
+            Resource.REPLICA_MOVES, Filter.NONE, json -> of(json, Meta.of(json).name()), false));
   }
 
   private static Marked of(JsonObject json, String statefulSet) {

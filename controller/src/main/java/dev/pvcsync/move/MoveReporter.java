@@ -1,27 +1,27 @@
 package dev.pvcsync.move;
 
-import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.api.PvcMove;
+import dev.pvcsync.api.PvcMove.ClaimStatus;
+import dev.pvcsync.api.Reasons;
 import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.kube.Meta;
-import dev.pvcsync.report.Conditions;
-import dev.pvcsync.sync.views.PvcMoveView;
-import dev.pvcsync.api.Reasons;
-import java.util.LinkedHashMap;
-import java.util.Set;
-import dev.pvcsync.report.StatusWriter;
-import dev.pvcsync.report.events.InvolvedObject;
-import java.util.stream.Collectors;
-import dev.pvcsync.kube.Text;
-import dev.pvcsync.sync.views.ClaimView;
-import dev.pvcsync.work.Obstacle;
-import dev.pvcsync.api.PvcMove;
-import java.util.List;
-import dev.pvcsync.report.events.Events;
+import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.kube.Text;
+import dev.pvcsync.report.Conditions;
+import dev.pvcsync.report.StatusWriter;
+import dev.pvcsync.report.events.Events;
+import dev.pvcsync.report.events.InvolvedObject;
 import dev.pvcsync.sync.source.Inventory;
+import dev.pvcsync.sync.views.ClaimView;
+import dev.pvcsync.sync.views.PvcMoveView;
+import dev.pvcsync.work.Obstacle;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.pvcsync.api.PvcMove.ClaimStatus;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Writes the status of a PVCMove, and sends an event for what is new in it. */
 record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
@@ -31,18 +31,46 @@ record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
    * @param obstacle empty once all is moved
    * @param current the claims of the replica that has a record
    */
-  boolean report(PvcMoveView planned, Optional<Obstacle> obstacle, List<ClaimView> pending, List<ClaimStatus> current) {
-    PvcMoveView move = inventory.pvcMoves().get(planned.meta().namespace(), planned.meta().name()).filter(latest -> latest.meta().uid().equals(planned.meta().uid())).orElse(planned);
+  boolean report(
+      PvcMoveView planned,
+      Optional<Obstacle> obstacle,
+      List<ClaimView> pending,
+      List<ClaimStatus> current) {
+    PvcMoveView move =
+        inventory
+            .pvcMoves()
+            .get(planned.meta().namespace(), planned.meta().name())
+            .filter(latest -> latest.meta().uid().equals(planned.meta().uid()))
+            .orElse(planned);
     Map<String, ClaimStatus> before = new LinkedHashMap<>();
     move.claims().forEach(claim -> before.put(claim.name(), claim));
     List<ClaimStatus> claims = merged(before, pending, current);
     long moved = claims.stream().filter(MoveReporter::isMoved).count();
-    String complete = moved == 0 ? "No claim had to move." : "Moved %s. The old volumes are kept, by the claims that status.claims names, until you delete those.".formatted(Text.count(moved, "claim"));
-    PvcMove.Status status = new PvcMove.Status(planned.generation(), Conditions.of(obstacle, complete, planned.generation()), moved + "/" + claims.size(), claims);
+    String complete =
+        moved == 0
+            ? "No claim had to move."
+            : "Moved %s. The old volumes are kept, by the claims that status.claims names, until you delete those."
+                .formatted(Text.count(moved, "claim"));
+    PvcMove.Status status =
+        new PvcMove.Status(
+            planned.generation(),
+            Conditions.of(obstacle, complete, planned.generation()),
+            moved + "/" + claims.size(),
+            claims);
     InvolvedObject subject = new InvolvedObject(Resource.PVC_MOVES, move.meta());
-    StatusWriter.Written written = writer.write(subject, inventory.pvcMoves(), move.status(), status);
+    StatusWriter.Written written =
+        writer.write(subject, inventory.pvcMoves(), move.status(), status);
     if (written == StatusWriter.Written.CHANGED) {
-      current.stream().filter(claim -> !claim.step().equals(Optional.ofNullable(before.get(claim.name())).map(ClaimStatus::step).orElse(""))).forEach(claim -> announce(subject, claim));
+      current.stream()
+          .filter(
+              claim ->
+                  !claim
+                      .step()
+                      .equals(
+                          Optional.ofNullable(before.get(claim.name()))
+                              .map(ClaimStatus::step)
+                              .orElse("")))
+          .forEach(claim -> announce(subject, claim));
       String message = obstacle.map(Obstacle::message).orElse(complete);
       if (move.ready().filter(ready -> ready.message().equals(Text.fit(message))).isEmpty()) {
         announce(subject, obstacle, message);
@@ -53,18 +81,44 @@ record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
 
   /** For the end of a move whose PVCMove is gone. */
   void withoutMove(NamespacedName statefulSet, Obstacle obstacle) {
-    Meta meta = inventory.statefulSet(statefulSet).map(StatefulSetView::meta).orElse(new Meta(statefulSet.namespace(), statefulSet.name(), "", ""));
-    events.warning(new InvolvedObject(Resource.STATEFUL_SETS, meta), obstacle.reason(), obstacle.message());
+    Meta meta =
+        inventory
+            .statefulSet(statefulSet)
+            .map(StatefulSetView::meta)
+            .orElse(new Meta(statefulSet.namespace(), statefulSet.name(), "", ""));
+    events.warning(
+        new InvolvedObject(Resource.STATEFUL_SETS, meta), obstacle.reason(), obstacle.message());
   }
 
   /** The caches may still show the old claim of one that has moved, or for a moment neither. */
-  private static List<ClaimStatus> merged(Map<String, ClaimStatus> before, List<ClaimView> pending, List<ClaimStatus> current) {
+  private static List<ClaimStatus> merged(
+      Map<String, ClaimStatus> before, List<ClaimView> pending, List<ClaimStatus> current) {
     Map<String, ClaimStatus> claims = new LinkedHashMap<>(before);
-    Set<String> names = pending.stream().map(claim -> claim.meta().name()).collect(Collectors.toSet());
-    claims.values().removeIf(claim -> claim.step().equals(ClaimStatus.PENDING) && !names.contains(claim.name()));
-    pending.forEach(claim -> claims.putIfAbsent(claim.meta().name(), new ClaimStatus(claim.meta().name(), ClaimStatus.PENDING, 0, 0, null)));
-    current.forEach(claim -> claims.merge(claim.name(), claim, (old, now) -> now.step().equals(ClaimStatus.PENDING) ? now
-        : new ClaimStatus(now.name(), now.step(), Math.max(old.bytesCopied(), now.bytesCopied()), Math.max(old.secondsDown(), now.secondsDown()), now.keptClaim())));
+    Set<String> names =
+        pending.stream().map(claim -> claim.meta().name()).collect(Collectors.toSet());
+    claims
+        .values()
+        .removeIf(
+            claim -> claim.step().equals(ClaimStatus.PENDING) && !names.contains(claim.name()));
+    pending.forEach(
+        claim ->
+            claims.putIfAbsent(
+                claim.meta().name(),
+                new ClaimStatus(claim.meta().name(), ClaimStatus.PENDING, 0, 0, null)));
+    current.forEach(
+        claim ->
+            claims.merge(
+                claim.name(),
+                claim,
+                (old, now) ->
+                    now.step().equals(ClaimStatus.PENDING)
+                        ? now
+                        : new ClaimStatus(
+                            now.name(),
+                            now.step(),
+                            Math.max(old.bytesCopied(), now.bytesCopied()),
+                            Math.max(old.secondsDown(), now.secondsDown()),
+                            now.keptClaim())));
     return List.copyOf(claims.values());
   }
 
@@ -74,9 +128,16 @@ record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
 
   private void announce(InvolvedObject subject, ClaimStatus claim) {
     if (claim.step().equals(ClaimStatus.COPYING)) {
-      events.normal(subject, Reasons.CLAIM_MOVING, "Copying claim %s to a new volume.".formatted(claim.name()));
+      events.normal(
+          subject,
+          Reasons.CLAIM_MOVING,
+          "Copying claim %s to a new volume.".formatted(claim.name()));
     } else if (isMoved(claim)) {
-      events.normal(subject, Reasons.CLAIM_MOVED, "Claim %s is on its new volume. Claim %s keeps the old one.".formatted(claim.name(), claim.keptClaim()));
+      events.normal(
+          subject,
+          Reasons.CLAIM_MOVED,
+          "Claim %s is on its new volume. Claim %s keeps the old one."
+              .formatted(claim.name(), claim.keptClaim()));
     }
   }
 

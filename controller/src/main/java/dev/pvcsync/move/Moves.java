@@ -1,25 +1,26 @@
 package dev.pvcsync.move;
 
-import com.google.common.base.Ticker;
-import dev.pvcsync.sync.views.PvcMoveView;
-import dev.pvcsync.move.plan.MovePlan;
-import dev.pvcsync.report.StatusWriter;
-import dev.pvcsync.kube.NamespacedName;
-import dev.pvcsync.work.Obstacle;
-import dev.pvcsync.move.steps.MoveRequest;
-import java.time.InstantSource;
-import dev.pvcsync.report.Metrics;
-import dev.pvcsync.work.WorkLoop;
-import dev.pvcsync.kube.cache.Store;
-import java.time.Duration;
-import dev.pvcsync.report.events.Events;
-import java.util.List;
-import dev.pvcsync.kube.Resource;
-import dev.pvcsync.sync.source.Inventory;
-import dev.pvcsync.work.Requeue;
-import java.util.Optional;
-import dev.pvcsync.kube.ApiServer;
 import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ticker;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.kube.cache.Store;
+import dev.pvcsync.move.plan.MovePlan;
+import dev.pvcsync.move.steps.MoveRequest;
+import dev.pvcsync.report.Metrics;
+import dev.pvcsync.report.StatusWriter;
+import dev.pvcsync.report.events.Events;
+import dev.pvcsync.sync.source.Inventory;
+import dev.pvcsync.sync.views.PvcMoveView;
+import dev.pvcsync.work.Obstacle;
+import dev.pvcsync.work.Requeue;
+import dev.pvcsync.work.WorkLoop;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
 
 /** The watches and the queue of moves. Its keys are StatefulSets. */
 public final class Moves {
@@ -41,31 +42,61 @@ public final class Moves {
   private final WorkLoop<NamespacedName> loop = new WorkLoop<>("move", this::reconcile);
 
   /** With no settings, it only tells each PVCMove why nothing happens. */
-  public Moves(ApiServer api, Inventory inventory, Events events, Metrics metrics, Optional<Settings> settings) {
+  public Moves(
+      ApiServer api,
+      Inventory inventory,
+      Events events,
+      Metrics metrics,
+      Optional<Settings> settings) {
     Downtimes downtimes = new Downtimes(Ticker.systemTicker());
     this.api = api;
     this.inventory = inventory;
-    this.reporter = new MoveReporter(inventory, new StatusWriter(api, InstantSource.system()), events);
-    this.reconciler = settings.map(it -> new MoveReconciler(api, inventory, reporter, downtimes, it));
+    this.reporter =
+        new MoveReporter(inventory, new StatusWriter(api, InstantSource.system()), events);
+    this.reconciler =
+        settings.map(it -> new MoveReconciler(api, inventory, reporter, downtimes, it));
     settings.ifPresent(unused -> inventory.enableMoves());
-    metrics.gauge("move_longest_hold_seconds", "The longest time for which a move is keeping a replica from starting.", () -> (double) downtimes.longestHold().toSeconds());
-    metrics.gauge("moves_unfinished", "PVCMoves that are not Ready.", () -> (double) inventory.pvcMoves().all().filter(move -> !move.isComplete()).count());
-    metrics.gauge("moves_stalled", "PVCMoves that are refused, have failed or need a person.", () -> (double) inventory.pvcMoves().all().filter(PvcMoveView::isStalled).count());
+    metrics.gauge(
+        "move_longest_hold_seconds",
+        "The longest time for which a move is keeping a replica from starting.",
+        () -> (double) downtimes.longestHold().toSeconds());
+    metrics.gauge(
+        "moves_unfinished",
+        "PVCMoves that are not Ready.",
+        () -> (double) inventory.pvcMoves().all().filter(move -> !move.isComplete()).count());
+    metrics.gauge(
+        "moves_stalled",
+        "PVCMoves that are refused, have failed or need a person.",
+        () -> (double) inventory.pvcMoves().all().filter(PvcMoveView::isStalled).count());
   }
 
   public void watch(String namespace, Duration timeout) {
-    inventory.pvcMoves().watch(api, namespace, timeout, (before, after) -> {
-      // A write of the status is no news, unless it lets the next PVCMove begin.
-      if (before == null || after == null || before.generation() != after.generation() || before.disabled() != after.disabled() || after.isComplete()) {
-        loop.addAfresh(requireNonNull(after == null ? before : after).statefulSet());
-      }
-    });
+    inventory
+        .pvcMoves()
+        .watch(
+            api,
+            namespace,
+            timeout,
+            (before, after) -> {
+              // A write of the status is no news, unless it lets the next PVCMove begin.
+              if (before == null
+                  || after == null
+                  || before.generation() != after.generation()
+                  || before.disabled() != after.disabled()
+                  || after.isComplete()) {
+                loop.addAfresh(requireNonNull(after == null ? before : after).statefulSet());
+              }
+            });
     if (reconciler.isPresent()) {
       for (Store<Marked> store : List.of(records, pods, claims)) {
-        store.watch(api, namespace, timeout, (before, after) -> {
-          Marked changed = requireNonNull(after == null ? before : after);
-          loop.addAfresh(new NamespacedName(changed.meta().namespace(), changed.statefulSet()));
-        });
+        store.watch(
+            api,
+            namespace,
+            timeout,
+            (before, after) -> {
+              Marked changed = requireNonNull(after == null ? before : after);
+              loop.addAfresh(new NamespacedName(changed.meta().namespace(), changed.statefulSet()));
+            });
       }
     }
   }
@@ -82,15 +113,30 @@ public final class Moves {
   }
 
   private boolean isMoving(NamespacedName name) {
-    return !inventory.movesOf(name).isEmpty() || records.get(name.namespace(), name.name()).isPresent();
+    return !inventory.movesOf(name).isEmpty()
+        || records.get(name.namespace(), name.name()).isPresent();
   }
 
   private Requeue reconcile(NamespacedName name) {
     boolean reported = true;
-    for (PvcMoveView idle : inventory.movesOf(name).stream().skip(reconciler.isPresent() ? 1 : 0).toList()) {
-      reported &= reporter.report(idle, reconciler.isPresent() ? MovePlan.of(inventory, idle).obstacle().or(() -> Optional.of(Obstacle.syncing(""))) : Optional.of(MoveMessages.NO_RIGHTS), List.of(), List.of());
+    for (PvcMoveView idle :
+        inventory.movesOf(name).stream().skip(reconciler.isPresent() ? 1 : 0).toList()) {
+      reported &=
+          reporter.report(
+              idle,
+              reconciler.isPresent()
+                  ? MovePlan.of(inventory, idle)
+                      .obstacle()
+                      .or(() -> Optional.of(Obstacle.syncing("")))
+                  : Optional.of(MoveMessages.NO_RIGHTS),
+              List.of(),
+              List.of());
     }
-    Optional<MoveRequest> leftovers = new MoveRequests(name).ofLeftovers(pods.byIndex(name.namespace(), name.name()), claims.byIndex(name.namespace(), name.name()));
+    Optional<MoveRequest> leftovers =
+        new MoveRequests(name)
+            .ofLeftovers(
+                pods.byIndex(name.namespace(), name.name()),
+                claims.byIndex(name.namespace(), name.name()));
     Requeue next = reconciler.map(it -> it.reconcile(name, leftovers)).orElse(Requeue.NEVER);
     return reported || next.compareTo(Requeue.SOON) >= 0 ? next : Requeue.BACK_OFF;
   }

@@ -14,7 +14,8 @@ public final class Conditions {
   private Conditions() {}
 
   /** They have no transition times yet. */
-  public static List<PvcSync.Condition> of(Optional<Obstacle> obstacle, String inSync, long generation) {
+  public static List<PvcSync.Condition> of(
+      Optional<Obstacle> obstacle, String inSync, long generation) {
     String reason = obstacle.map(Obstacle::reason).orElse(Reasons.SYNCED);
     String message = Text.fit(obstacle.map(Obstacle::message).orElse(inSync));
     boolean stalled = obstacle.filter(Obstacle::stalled).isPresent();

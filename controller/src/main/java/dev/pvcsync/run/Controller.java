@@ -1,7 +1,5 @@
 package dev.pvcsync.run;
 
-import java.util.Optional;
-import dev.pvcsync.move.Moves;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -11,6 +9,7 @@ import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.move.Moves;
 import dev.pvcsync.recreate.AddedVolumes;
 import dev.pvcsync.recreate.BackedOffStatefulSets;
 import dev.pvcsync.recreate.HoldSlots;
@@ -28,6 +27,7 @@ import dev.pvcsync.work.WorkLoop;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -51,7 +51,11 @@ public final class Controller {
    * @param webhook whether to watch what only the webhook needs
    */
   public record Scope(
-      List<String> namespaces, boolean druid, boolean webhook, boolean relabelsPods, Optional<Moves.Settings> moves) {
+      List<String> namespaces,
+      boolean druid,
+      boolean webhook,
+      boolean relabelsPods,
+      Optional<Moves.Settings> moves) {
     boolean isClusterWide() {
       return namespaces.contains("");
     }
@@ -90,7 +94,7 @@ public final class Controller {
   private final HelmPolls helm;
   private final BudgetReconciler budgets;
   private final AddedVolumes addedVolumes;
- private final Moves moves;
+  private final Moves moves;
   private volatile boolean watching;
   private volatile boolean working;
 
@@ -111,7 +115,7 @@ public final class Controller {
         new StatefulSetQueue(inventory, reconciler.precedence(), limits, reconciler::reconcile);
     this.budgets = new BudgetReconciler(api, inventory);
     this.addedVolumes = new AddedVolumes(api, inventory);
- this.moves = new Moves(api, inventory, events, metrics, scope.moves);
+    this.moves = new Moves(api, inventory, events, metrics, scope.moves);
     this.holds =
         new WorkLoop<>(
             "hold",
@@ -138,14 +142,15 @@ public final class Controller {
   /** Fills the caches and returns once they are full. A standby does this too. */
   public void watch(Duration watchTimeout) {
     WatchHandlers triggers =
-        new WatchHandlers(inventory, queue, holds, slots, budgets, addedVolumes, moves, helm, reporter);
+        new WatchHandlers(
+            inventory, queue, holds, slots, budgets, addedVolumes, moves, helm, reporter);
     for (String namespace : scope.namespaces()) {
       inventory.statefulSets().watch(api, namespace, watchTimeout, triggers::statefulSet);
       inventory.claims().watch(api, namespace, watchTimeout, triggers::claim);
       inventory.pvcSyncs().watch(api, namespace, watchTimeout, triggers::source);
       inventory.records().watch(api, namespace, watchTimeout, triggers::record);
       budgets.watch(namespace, watchTimeout);
- moves.watch(namespace, watchTimeout);
+      moves.watch(namespace, watchTimeout);
       if (scope.druid()) {
         inventory.druids().watch(api, namespace, watchTimeout, triggers::source);
       }
@@ -212,7 +217,7 @@ public final class Controller {
     queue.start();
     budgets.start();
     addedVolumes.start();
- moves.loop().start(limits.workers);
+    moves.loop().start(limits.workers);
     new BackedOffStatefulSets(api, inventory).start();
     working = true;
     LOG.info("Syncing with {} workers", limits.workers);
@@ -227,7 +232,8 @@ public final class Controller {
   }
 
   public boolean isAlive() {
-    return Stream.of(queue.loop(), holds, moves.loop()).noneMatch(each -> each.isStuck(STUCK_AFTER));
+    return Stream.of(queue.loop(), holds, moves.loop())
+        .noneMatch(each -> each.isStuck(STUCK_AFTER));
   }
 
   /** Starts nothing new, and finishes the recreations in hand if that can be done in time. */
@@ -242,7 +248,7 @@ public final class Controller {
     waitUntil(() -> inventory.records().all().noneMatch(unfinished), grace);
     queue.loop().stop(grace.minus(stopping.elapsed()));
     holds.stop(grace.minus(stopping.elapsed()));
- moves.loop().stop(grace.minus(stopping.elapsed()));
+    moves.loop().stop(grace.minus(stopping.elapsed()));
     held()
         .forEach(
             record ->

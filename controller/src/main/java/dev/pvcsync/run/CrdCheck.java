@@ -24,8 +24,11 @@ final class CrdCheck {
    * lacks in silence.
    */
   static Optional<String> fault(ApiServer api, boolean moves) {
- List<Resource> kinds = new ArrayList<>(List.of(Resource.PVC_SYNCS, Resource.CLUSTER_PVC_SYNCS, Resource.RECORDS));
- if (moves) { kinds.addAll(List.of(Resource.PVC_MOVES, Resource.REPLICA_MOVES)); }
+    List<Resource> kinds =
+        new ArrayList<>(List.of(Resource.PVC_SYNCS, Resource.CLUSTER_PVC_SYNCS, Resource.RECORDS));
+    if (moves) {
+      kinds.addAll(List.of(Resource.PVC_MOVES, Resource.REPLICA_MOVES));
+    }
     JsonObject published = api.schemas(Resource.PVC_SYNCS);
     List<String> lacking = new ArrayList<>();
     for (Resource kind : kinds) {

@@ -45,7 +45,9 @@ public final class InstallCheck {
   private static List<String> faults(ApiServer api, Controller.Scope scope) {
     try {
       Supplier<Optional<String>> rights = Background.start(() -> RightsCheck.fault(api, scope));
-      return Stream.concat(CrdCheck.fault(api, scope.moves().isPresent()).stream(), rights.get().stream()).toList();
+      return Stream.concat(
+              CrdCheck.fault(api, scope.moves().isPresent()).stream(), rights.get().stream())
+          .toList();
     } catch (ApiFailure e) {
       return List.of("Cannot check the CRDs and the rights, and will try again: " + e.getMessage());
     }

@@ -46,7 +46,15 @@ final class RightsCheck {
           "storage.k8s.io storageclasses list watch",
           "storage.k8s.io volumeattributesclasses get list watch");
 
-  private static final List<String> FOR_MOVES = List.of("pvcsync.dev pvcmoves get list watch", "pvcsync.dev pvcmoves/status patch", "pvcsync.dev replicamoves get list watch create patch delete", "core persistentvolumeclaims get create delete", "core pods get watch delete", "core pods/eviction create", "core pods/log get");
+  private static final List<String> FOR_MOVES =
+      List.of(
+          "pvcsync.dev pvcmoves get list watch",
+          "pvcsync.dev pvcmoves/status patch",
+          "pvcsync.dev replicamoves get list watch create patch delete",
+          "core persistentvolumeclaims get create delete",
+          "core pods get watch delete",
+          "core pods/eviction create",
+          "core pods/log get");
 
   private static final Resource REVIEWS =
       new Resource(
@@ -88,7 +96,8 @@ final class RightsCheck {
     }
     if (scope.moves().isPresent()) {
       watched.addAll(FOR_MOVES);
-      clusterWide.addAll(List.of("core persistentvolumes get patch", "storage.k8s.io storageclasses list watch"));
+      clusterWide.addAll(
+          List.of("core persistentvolumes get patch", "storage.k8s.io storageclasses list watch"));
     }
     if (scope.isClusterWide()) {
       clusterWide.addAll(

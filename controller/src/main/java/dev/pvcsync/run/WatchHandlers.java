@@ -1,10 +1,10 @@
 package dev.pvcsync.run;
 
-import dev.pvcsync.move.Moves;
 import dev.pvcsync.change.SourceId;
 import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.change.StoredStandIns;
 import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.move.Moves;
 import dev.pvcsync.objects.ClaimName;
 import dev.pvcsync.recreate.AddedVolumes;
 import dev.pvcsync.recreate.HoldSlots;
@@ -35,7 +35,7 @@ final class WatchHandlers {
   private final BudgetReconciler budgets;
   private final AddedVolumes addedVolumes;
   private final Moves moves;
- private final HelmPolls helm;
+  private final HelmPolls helm;
   private final Reporter reporter;
 
   /**
@@ -50,7 +50,10 @@ final class WatchHandlers {
       WorkLoop<NamespacedName> holds,
       HoldSlots slots,
       BudgetReconciler budgets,
-      AddedVolumes addedVolumes, Moves moves, HelmPolls helm, Reporter reporter) {
+      AddedVolumes addedVolumes,
+      Moves moves,
+      HelmPolls helm,
+      Reporter reporter) {
     this.inventory = inventory;
     this.queue = queue;
     this.holds = holds;
@@ -58,7 +61,7 @@ final class WatchHandlers {
     this.budgets = budgets;
     this.addedVolumes = addedVolumes;
     this.moves = moves;
- this.helm = helm;
+    this.helm = helm;
     this.reporter = reporter;
     groups.start(1);
   }
@@ -86,7 +89,7 @@ final class WatchHandlers {
       String namespace = view.meta().namespace();
       wakeWithGroups(view);
       addedVolumes.changed(view);
- moves.changed(view.meta().key());
+      moves.changed(view.meta().key());
       if (before == null || after == null) {
         queue.loop().add(view.meta().key());
         // Its claims' names may have become ambiguous for another StatefulSet, or ceased to be.
@@ -190,8 +193,9 @@ final class WatchHandlers {
         .forEach(this::wake);
   }
 
-  private void wake(StatefulSetView view) { wakeHold(view);
- moves.changed(view.meta().key());
+  private void wake(StatefulSetView view) {
+    wakeHold(view);
+    moves.changed(view.meta().key());
     if (inventory.sourcesOf(view).isEmpty()) {
       queue.loop().add(view.meta().key());
     } else {

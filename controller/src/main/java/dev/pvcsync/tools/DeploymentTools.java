@@ -88,7 +88,14 @@ public final class DeploymentTools {
 
   /** The field manager of a tool that applies a claim's spec, or "". */
   public static String claimManager(JsonObject claim) {
-    return ManagedFields.of(claim).stream().filter(entry -> Json.object(entry, "fieldsV1", "f:spec").has("f:accessModes") && deploys(entry, claim)).map(entry -> Json.string(entry, "manager")).findFirst().orElse("");
+    return ManagedFields.of(claim).stream()
+        .filter(
+            entry ->
+                Json.object(entry, "fieldsV1", "f:spec").has("f:accessModes")
+                    && deploys(entry, claim))
+        .map(entry -> Json.string(entry, "manager"))
+        .findFirst()
+        .orElse("");
   }
 
   /** Helm's library goes by the name of any program, so whoever made a release's claim counts. */

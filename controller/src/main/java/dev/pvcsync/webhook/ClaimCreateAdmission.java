@@ -56,7 +56,9 @@ record ClaimCreateAdmission(Inventory inventory) {
 
   private Optional<Template> targetOfOtherClaim(ClaimView claim) {
     String namespace = claim.meta().namespace();
-    if (inventory.hasTemplateFor(claim.meta().key()) || claim.isOfAMove() || inventory.isPaused(namespace)) {
+    if (inventory.hasTemplateFor(claim.meta().key())
+        || claim.isOfAMove()
+        || inventory.isPaused(namespace)) {
       return Optional.empty();
     }
     DesiredOtherClaims desired = new DesiredOtherClaims(inventory, namespace);

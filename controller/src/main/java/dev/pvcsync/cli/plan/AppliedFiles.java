@@ -1,10 +1,8 @@
 package dev.pvcsync.cli.plan;
 
-import dev.pvcsync.sync.views.PvcMoveView;
-import dev.pvcsync.api.PvcMove;
-import dev.pvcsync.kube.SetupException;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.ClusterPvcSync;
+import dev.pvcsync.api.PvcMove;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.change.SourceId;
 import dev.pvcsync.change.StatefulSetView;
@@ -13,11 +11,13 @@ import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.SetupException;
 import dev.pvcsync.sync.source.ClusterPvcSyncView;
 import dev.pvcsync.sync.source.DruidSource;
 import dev.pvcsync.sync.source.Inventory;
 import dev.pvcsync.sync.source.ManifestSource;
 import dev.pvcsync.sync.source.Source;
+import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.tools.KubectlApply;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -38,7 +38,7 @@ public final class AppliedFiles {
   private final List<AppliedManifest> applications = new ArrayList<>();
   private final List<ClusterPvcSyncView> clusterPvcSyncs = new ArrayList<>();
   private final List<PvcMoveView> moves = new ArrayList<>();
- private final Set<String> withQuotas = new HashSet<>();
+  private final Set<String> withQuotas = new HashSet<>();
 
   public AppliedFiles(ApiServer api, ClusterSnapshot snapshot, SkippedChecks skipped) {
     this.api = api;
@@ -90,7 +90,7 @@ public final class AppliedFiles {
       case ClusterPvcSync.KIND -> applyClusterPvcSync(id, json);
       case PvcSync.KIND -> applyPvcSync(id, json);
       case PvcMove.KIND -> applyMove(id, json);
- case "Druid" -> applyDruid(id, json);
+      case "Druid" -> applyDruid(id, json);
       default -> applyStatefulSet(id, json);
     }
   }
@@ -105,13 +105,20 @@ public final class AppliedFiles {
 
   private void applyMove(SourceId id, JsonObject json) {
     JsonObject applied = applied(id, json);
-    inventory.pvcMoves().get(id.namespace(), id.name()).ifPresent(live -> {
-      PvcMove.Spec spec = PvcMoveView.of(applied).spec();
-      if (!spec.statefulSet().equals(live.spec().statefulSet()) || !spec.volumeClaimTemplates().equals(live.spec().volumeClaimTemplates())) {
-        throw new SetupException("%s exists, and only its suspend can be edited. Delete it first, or give this one another name.".formatted(id));
-      }
-      applied.add("status", Json.tree(live.status()));
-    });
+    inventory
+        .pvcMoves()
+        .get(id.namespace(), id.name())
+        .ifPresent(
+            live -> {
+              PvcMove.Spec spec = PvcMoveView.of(applied).spec();
+              if (!spec.statefulSet().equals(live.spec().statefulSet())
+                  || !spec.volumeClaimTemplates().equals(live.spec().volumeClaimTemplates())) {
+                throw new SetupException(
+                    "%s exists, and only its suspend can be edited. Delete it first, or give this one another name."
+                        .formatted(id));
+              }
+              applied.add("status", Json.tree(live.status()));
+            });
     moves.add(inventory.pvcMoves().put(applied));
   }
 

@@ -1,6 +1,5 @@
 package dev.pvcsync.cli.plan;
 
-import dev.pvcsync.sync.views.PvcMoveView;
 import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
 import dev.pvcsync.change.SourceId;
@@ -11,6 +10,7 @@ import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.sync.source.Inventory;
 import dev.pvcsync.sync.source.Source;
+import dev.pvcsync.sync.views.PvcMoveView;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -54,7 +54,14 @@ public final class ClusterSnapshot {
         inventory
             .clusterPvcSyncs()
             .all()
-            .sorted(Comparator.comparing(view -> view.meta().name())).toList(), inventory.pvcMoves().all().filter(move -> !move.isComplete()).sorted(PvcMoveView.OLDEST_FIRST).toList());
+            .sorted(Comparator.comparing(view -> view.meta().name()))
+            .toList(),
+        inventory
+            .pvcMoves()
+            .all()
+            .filter(move -> !move.isComplete())
+            .sorted(PvcMoveView.OLDEST_FIRST)
+            .toList());
   }
 
   public void load(String namespace) {
@@ -68,7 +75,7 @@ public final class ClusterSnapshot {
     loadOptIn(namespace);
     inventory.statefulSets().load(api, namespace);
     inventory.claims().load(api, namespace);
- inventory.pvcMoves().load(api, namespace);
+    inventory.pvcMoves().load(api, namespace);
     if (druid) {
       inventory.druids().load(api, namespace);
     }

@@ -1,8 +1,5 @@
 package dev.pvcsync.cli.plan;
 
-import dev.pvcsync.move.plan.MovePlan;
-import dev.pvcsync.sync.views.PvcMoveView;
-import dev.pvcsync.kube.Text;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
@@ -14,6 +11,8 @@ import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.change.Template;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.kube.Text;
+import dev.pvcsync.move.plan.MovePlan;
 import dev.pvcsync.report.ClusterSummary;
 import dev.pvcsync.report.Outcome;
 import dev.pvcsync.report.Result;
@@ -28,6 +27,7 @@ import dev.pvcsync.sync.reconcile.PlanAssessor;
 import dev.pvcsync.sync.source.ClusterPvcSyncView;
 import dev.pvcsync.sync.source.Inventory;
 import dev.pvcsync.sync.source.Source;
+import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.work.Obstacle;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -64,7 +64,7 @@ public final class Previewer {
     previews.addAll(ofApplications);
     subjects.sources().forEach(source -> previews.add(ofSource(source, List.of())));
     subjects.moves().forEach(move -> previews.add(ofMove(move)));
- obstacles.removeIf(found -> found.is(Reasons.DISABLED));
+    obstacles.removeIf(found -> found.is(Reasons.DISABLED));
     return new Preview(
         obstacles.isEmpty()
             ? Preview.Result.IN_SYNC
@@ -81,9 +81,21 @@ public final class Previewer {
       return source(move.id(), Optional.empty(), "No claim has to move.", List.of(), List.of());
     }
     List<String> names = plan.claims().stream().map(claim -> claim.meta().name()).toList();
-    String work = names.isEmpty() ? "" : "It moves %s (%s), with %s, one at a time. ".formatted(Text.count(names.size(), "claim"), Text.some(names), Text.count(plan.restarts(), "restart"));
+    String work =
+        names.isEmpty()
+            ? ""
+            : "It moves %s (%s), with %s, one at a time. "
+                .formatted(
+                    Text.count(names.size(), "claim"),
+                    Text.some(names),
+                    Text.count(plan.restarts(), "restart"));
     Obstacle obstacle = plan.obstacle().orElse(Obstacle.syncing(""));
-    return source(move.id(), Optional.of(obstacle), (work + obstacle.message()).strip(), List.of(), List.of());
+    return source(
+        move.id(),
+        Optional.of(obstacle),
+        (work + obstacle.message()).strip(),
+        List.of(),
+        List.of());
   }
 
   private Preview.OfSource ofApplication(AppliedManifest applied) {

@@ -1,8 +1,8 @@
 package dev.pvcsync.cli.plan;
 
-import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.sync.source.ClusterPvcSyncView;
 import dev.pvcsync.sync.source.Source;
+import dev.pvcsync.sync.views.PvcMoveView;
 import java.util.List;
 
 /**
@@ -13,4 +13,5 @@ import java.util.List;
 public record Subjects(
     List<Source> sources,
     List<AppliedManifest> applications,
-    List<ClusterPvcSyncView> clusterPvcSyncs, List<PvcMoveView> moves) {}
+    List<ClusterPvcSyncView> clusterPvcSyncs,
+    List<PvcMoveView> moves) {}

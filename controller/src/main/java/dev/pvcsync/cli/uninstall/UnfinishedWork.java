@@ -1,7 +1,5 @@
 package dev.pvcsync.cli.uninstall;
 
-import java.util.function.Consumer;
-import dev.pvcsync.kube.OptionalRights;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.change.StandInVolumes;
@@ -10,6 +8,7 @@ import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.objects.RawObjects;
 import dev.pvcsync.recreate.budgets.BudgetView;
@@ -17,6 +16,7 @@ import dev.pvcsync.sync.views.RecordView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** What would stay stuck, or block someone, if pvc-sync went now. */
 final class UnfinishedWork {
@@ -33,8 +33,27 @@ final class UnfinishedWork {
             ofStatefulSet(api, statefulSet)
                 .ifPresent(
                     what -> found.add("StatefulSet %s %s".formatted(Meta.of(statefulSet), what))));
-    listOwn(api, Resource.RECORDS, namespace, record -> { if (RecordView.cached(record).inFlight()) { found.add("StatefulSet %s is being recreated. Wait until that has ended.".formatted(Meta.of(record))); } });
-    OptionalRights.runIfPermitted(() -> listOwn(api, Resource.REPLICA_MOVES, namespace, record -> found.add("A replica of StatefulSet %s is being moved. Wait until that has ended, or delete its PVCMove.".formatted(Meta.of(record)))));
+    listOwn(
+        api,
+        Resource.RECORDS,
+        namespace,
+        record -> {
+          if (RecordView.cached(record).inFlight()) {
+            found.add(
+                "StatefulSet %s is being recreated. Wait until that has ended."
+                    .formatted(Meta.of(record)));
+          }
+        });
+    OptionalRights.runIfPermitted(
+        () ->
+            listOwn(
+                api,
+                Resource.REPLICA_MOVES,
+                namespace,
+                record ->
+                    found.add(
+                        "A replica of StatefulSet %s is being moved. Wait until that has ended, or delete its PVCMove."
+                            .formatted(Meta.of(record)))));
     api.list(
         Resource.BUDGETS,
         namespace,
@@ -49,7 +68,8 @@ final class UnfinishedWork {
     return found;
   }
 
-  private static void listOwn(ApiServer api, Resource resource, String namespace, Consumer<JsonObject> each) {
+  private static void listOwn(
+      ApiServer api, Resource resource, String namespace, Consumer<JsonObject> each) {
     try {
       api.list(resource, namespace, Filter.NONE, each);
     } catch (ApiFailure e) {

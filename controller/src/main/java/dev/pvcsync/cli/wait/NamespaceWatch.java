@@ -1,6 +1,5 @@
 package dev.pvcsync.cli.wait;
 
-import dev.pvcsync.sync.views.PvcMoveView;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
@@ -21,6 +20,7 @@ import dev.pvcsync.sync.source.ClusterPvcSyncView;
 import dev.pvcsync.sync.source.Inventory;
 import dev.pvcsync.sync.source.Source;
 import dev.pvcsync.sync.views.NamespaceView;
+import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.sync.views.RecordView;
 import java.time.Duration;
 import java.util.HashMap;
@@ -105,8 +105,11 @@ public final class NamespaceWatch {
             .all()
             .filter(RecordView::inFlight)
             .map(record -> SourceId.ofStatefulSet(record.meta())),
-        live.moves().stream().filter(move -> !move.isSuspended() && !inventory.isPaused(move.meta().namespace())).map(PvcMoveView::id),
- live.clusterPvcSyncs().stream().filter(each -> !each.disabled())
+        live.moves().stream()
+            .filter(move -> !move.isSuspended() && !inventory.isPaused(move.meta().namespace()))
+            .map(PvcMoveView::id),
+        live.clusterPvcSyncs().stream()
+            .filter(each -> !each.disabled())
             .map(ClusterPvcSyncView::id));
   }
 
@@ -236,7 +239,9 @@ public final class NamespaceWatch {
       Stream.of(
               inventory.statefulSets(),
               inventory.claims(),
-              inventory.pvcSyncs(), inventory.pvcMoves(), inventory.records())
+              inventory.pvcSyncs(),
+              inventory.pvcMoves(),
+              inventory.records())
           .forEach(this::watch);
       if (druid) {
         watch(inventory.druids());

@@ -1,14 +1,12 @@
 package dev.pvcsync.cli.wait;
 
-import dev.pvcsync.sync.source.SourceVersion;
-import dev.pvcsync.sync.views.PvcMoveView;
-import dev.pvcsync.api.PvcMove;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.ClusterPvcSync;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.api.PvcMove;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.change.SourceId;
@@ -27,6 +25,8 @@ import dev.pvcsync.sync.source.DruidSource;
 import dev.pvcsync.sync.source.Inventory;
 import dev.pvcsync.sync.source.ManifestSource;
 import dev.pvcsync.sync.source.PvcSyncSource;
+import dev.pvcsync.sync.source.SourceVersion;
+import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.sync.views.RecordView;
 import dev.pvcsync.work.Obstacle;
 import java.util.ArrayList;
@@ -55,8 +55,9 @@ record Reports(
               inventory.clusterPvcSyncs().get("", id.name()).map(this::ofCluster);
           case PvcSync.KIND ->
               inventory.pvcSyncs().get(id.namespace(), id.name()).map(this::ofPvcSync);
-          case PvcMove.KIND -> inventory.pvcMoves().get(id.namespace(), id.name()).map(Reports::ofMove);
- case "Druid" -> inventory.druids().get(id.namespace(), id.name()).map(this::ofDruid);
+          case PvcMove.KIND ->
+              inventory.pvcMoves().get(id.namespace(), id.name()).map(Reports::ofMove);
+          case "Druid" -> inventory.druids().get(id.namespace(), id.name()).map(this::ofDruid);
           default ->
               inventory
                   .statefulSet(new NamespacedName(id.namespace(), id.name()))
@@ -110,8 +111,12 @@ record Reports(
   }
 
   private static SyncState ofMove(PvcMoveView move) {
-    return move.isComplete() ? new SyncState(SyncState.Kind.DONE, move.ready().orElseThrow().message())
-        : SyncState.of(move.status().conditions(), PvcSync.Condition.READY, new SourceVersion(move.meta().uid(), move.generation(), false));
+    return move.isComplete()
+        ? new SyncState(SyncState.Kind.DONE, move.ready().orElseThrow().message())
+        : SyncState.of(
+            move.status().conditions(),
+            PvcSync.Condition.READY,
+            new SourceVersion(move.meta().uid(), move.generation(), false));
   }
 
   private SyncState ofDruid(DruidSource druid) {

@@ -1,24 +1,25 @@
 package dev.pvcsync.move.plan;
 
-import dev.pvcsync.change.Overlay;
-import java.util.ArrayList;
-import dev.pvcsync.sync.views.PvcMoveView;
-import dev.pvcsync.change.Field;
-import java.util.Set;
-import dev.pvcsync.kube.Text;
-import dev.pvcsync.sync.views.ClaimView;
-import java.util.TreeMap;
-import dev.pvcsync.work.Obstacle;
-import dev.pvcsync.api.PvcMove;
-import dev.pvcsync.kube.Json;
-import java.util.List;
-import dev.pvcsync.sync.source.Inventory;
-import java.util.Optional;
-import dev.pvcsync.change.StatefulSetView;
-import dev.pvcsync.objects.Size;
-import dev.pvcsync.api.Names;
-import dev.pvcsync.change.Template;
 import static java.util.Objects.requireNonNull;
+
+import dev.pvcsync.api.Names;
+import dev.pvcsync.api.PvcMove;
+import dev.pvcsync.change.Field;
+import dev.pvcsync.change.Overlay;
+import dev.pvcsync.change.StatefulSetView;
+import dev.pvcsync.change.Template;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Text;
+import dev.pvcsync.objects.Size;
+import dev.pvcsync.sync.source.Inventory;
+import dev.pvcsync.sync.views.ClaimView;
+import dev.pvcsync.sync.views.PvcMoveView;
+import dev.pvcsync.work.Obstacle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 
 /** What keeps a PVCMove from going on to another replica, as far as the caches show it. */
@@ -27,54 +28,118 @@ record MoveRules(Inventory inventory, PvcMoveView move) {
 
   Optional<Obstacle> obstacle(Optional<StatefulSetView> statefulSet, List<ClaimView> claims) {
     if (statefulSet.isEmpty()) {
-      return Optional.of(Obstacle.blocked("There is no StatefulSet %s in namespace %s. Create it, or delete this PVCMove and correct the name.".formatted(move.spec().statefulSet(), move.meta().namespace())));
+      return Optional.of(
+          Obstacle.blocked(
+              "There is no StatefulSet %s in namespace %s. Create it, or delete this PVCMove and correct the name."
+                  .formatted(move.spec().statefulSet(), move.meta().namespace())));
     }
     StatefulSetView view = statefulSet.get();
-    return rival().or(() -> ofTargets((name, target) -> unknown(view, name, target)))
-        .or(() -> claims.stream().flatMap(claim -> ofClaim(claim).stream()).findFirst().map(Obstacle::blocked))
+    return rival()
+        .or(() -> ofTargets((name, target) -> unknown(view, name, target)))
+        .or(
+            () ->
+                claims.stream()
+                    .flatMap(claim -> ofClaim(claim).stream())
+                    .findFirst()
+                    .map(Obstacle::blocked))
         .or(() -> pause(view).map(Obstacle::disabled))
         .or(() -> ofTargets((name, target) -> outgrown(view, name, target)))
- .or(() -> ofTargets((name, target) -> lacking(view, name, target)))
- .or(() -> Optional.of(Obstacle.waiting("Waiting for an edit of StatefulSet %s to be made.".formatted(view.name()))).filter(unused -> !view.request().isEmpty()));
+        .or(() -> ofTargets((name, target) -> lacking(view, name, target)))
+        .or(
+            () ->
+                Optional.of(
+                        Obstacle.waiting(
+                            "Waiting for an edit of StatefulSet %s to be made."
+                                .formatted(view.name())))
+                    .filter(unused -> !view.request().isEmpty()));
   }
 
   private Optional<Obstacle> rival() {
-    return inventory.movesOf(move.statefulSet()).stream().findFirst().filter(first -> !first.meta().name().equals(move.meta().name()))
-        .map(first -> Obstacle.conflict("PVCMove %s of StatefulSet %s is unfinished. This one begins once that is Ready or deleted.".formatted(first.meta().name(), move.spec().statefulSet())));
+    return inventory.movesOf(move.statefulSet()).stream()
+        .findFirst()
+        .filter(first -> !first.meta().name().equals(move.meta().name()))
+        .map(
+            first ->
+                Obstacle.conflict(
+                    "PVCMove %s of StatefulSet %s is unfinished. This one begins once that is Ready or deleted."
+                        .formatted(first.meta().name(), move.spec().statefulSet())));
   }
 
-  private Optional<Obstacle> ofTargets(BiFunction<String, PvcMove.Target, Optional<Obstacle>> rule) {
-    return new TreeMap<>(move.spec().volumeClaimTemplates()).entrySet().stream().flatMap(entry -> rule.apply(entry.getKey(), entry.getValue()).stream()).findFirst();
+  private Optional<Obstacle> ofTargets(
+      BiFunction<String, PvcMove.Target, Optional<Obstacle>> rule) {
+    return new TreeMap<>(move.spec().volumeClaimTemplates())
+        .entrySet().stream()
+            .flatMap(entry -> rule.apply(entry.getKey(), entry.getValue()).stream())
+            .findFirst();
   }
 
   private Optional<Obstacle> unknown(StatefulSetView view, String template, PvcMove.Target target) {
     if (!view.templates().containsKey(template)) {
-      return Optional.of(Obstacle.invalid("StatefulSet %s has no claim template %s, but %s. %s".formatted(view.name(), Json.quote(template), view.templates().isEmpty() ? "none at all" : Text.some(view.templates().keySet()), AGAIN)));
+      return Optional.of(
+          Obstacle.invalid(
+              "StatefulSet %s has no claim template %s, but %s. %s"
+                  .formatted(
+                      view.name(),
+                      Json.quote(template),
+                      view.templates().isEmpty()
+                          ? "none at all"
+                          : Text.some(view.templates().keySet()),
+                      AGAIN)));
     }
-    return Optional.ofNullable(target.storageClassName()).filter(name -> inventory.storageClasses().get("", name).isEmpty())
-        .map(name -> Obstacle.blocked("There is no StorageClass %s. Create it, or delete this PVCMove and correct the name.".formatted(name)));
+    return Optional.ofNullable(target.storageClassName())
+        .filter(name -> inventory.storageClasses().get("", name).isEmpty())
+        .map(
+            name ->
+                Obstacle.blocked(
+                    "There is no StorageClass %s. Create it, or delete this PVCMove and correct the name."
+                        .formatted(name)));
   }
 
-  private Optional<Obstacle> outgrown(StatefulSetView view, String template, PvcMove.Target target) {
-    return inventory.pvcSyncsOf(view).stream().filter(source -> target.storage() != null && source.overlays(view).getOrDefault(template, Overlay.NONE).storage().exceeds(Size.of(target.storage()))).findFirst()
-      .map(source -> Obstacle.conflict("PVCSync %s asks for more than %s, and would grow the claims again. Lower its size, or leave storage out of the PVCMove.".formatted(source.meta().name(), target.storage())));
+  private Optional<Obstacle> outgrown(
+      StatefulSetView view, String template, PvcMove.Target target) {
+    return inventory.pvcSyncsOf(view).stream()
+        .filter(
+            source ->
+                target.storage() != null
+                    && source
+                        .overlays(view)
+                        .getOrDefault(template, Overlay.NONE)
+                        .storage()
+                        .exceeds(Size.of(target.storage())))
+        .findFirst()
+        .map(
+            source ->
+                Obstacle.conflict(
+                    "PVCSync %s asks for more than %s, and would grow the claims again. Lower its size, or leave storage out of the PVCMove."
+                        .formatted(source.meta().name(), target.storage())));
   }
 
   private Optional<String> ofClaim(ClaimView claim) {
     String name = claim.meta().name();
     if (Json.string(claim.content().values().get(Field.VOLUME_MODE)).equals("Block")) {
-      return Optional.of("Claim %s is a block volume, and only files can be copied. Move it with the database's own replication.".formatted(name));
+      return Optional.of(
+          "Claim %s is a block volume, and only files can be copied. Move it with the database's own replication."
+              .formatted(name));
     }
     if (!claim.appliedBy().isEmpty()) {
-      return Optional.of("Claim %s is applied by a deployment tool (field manager %s), which would undo the move. Have the tool keep the claim and no longer apply it.".formatted(name, Json.quote(claim.appliedBy())));
+      return Optional.of(
+          "Claim %s is applied by a deployment tool (field manager %s), which would undo the move. Have the tool keep the claim and no longer apply it."
+              .formatted(name, Json.quote(claim.appliedBy())));
     }
     if (inventory.statefulSetsWithTemplateFor(claim.meta().key()).size() > 1) {
-      return Optional.of("The name of claim %s fits more than one StatefulSet. Rename one of them, or its template.".formatted(name));
+      return Optional.of(
+          "The name of claim %s fits more than one StatefulSet. Rename one of them, or its template."
+              .formatted(name));
     }
     if (claim.terminating()) {
-      return Optional.of("Claim %s has been deleted. The move goes on once it is gone.".formatted(name));
+      return Optional.of(
+          "Claim %s has been deleted. The move goes on once it is gone.".formatted(name));
     }
-    return claim.bound() ? Optional.empty() : Optional.of("Claim %s is not bound, and so has no data to move. Delete it, and it is made again from the template.".formatted(name));
+    return claim.bound()
+        ? Optional.empty()
+        : Optional.of(
+            "Claim %s is not bound, and so has no data to move. Delete it, and it is made again from the template."
+                .formatted(name));
   }
 
   private Optional<String> pause(StatefulSetView view) {
@@ -82,26 +147,36 @@ record MoveRules(Inventory inventory, PvcMoveView move) {
       return Optional.of("It is suspended, so no further replica is stopped.");
     }
     if (move.disabled() || view.disabled()) {
-      return Optional.of("%s has the annotation %s.".formatted(move.disabled() ? "It" : "StatefulSet " + view.name(), Names.DISABLED));
+      return Optional.of(
+          "%s has the annotation %s."
+              .formatted(move.disabled() ? "It" : "StatefulSet " + view.name(), Names.DISABLED));
     }
     return inventory.pauseOf(move.meta().namespace());
   }
 
-  private static Optional<Obstacle> lacking(StatefulSetView view, String template, PvcMove.Target target) {
+  private static Optional<Obstacle> lacking(
+      StatefulSetView view, String template, PvcMove.Target target) {
     List<String> lacking = differences(requireNonNull(view.templates().get(template)), target);
-    return Optional.of(Obstacle.waiting("Waiting for template %s of StatefulSet %s to have %s. Make that edit in its manifest.".formatted(template, view.name(), String.join(" and ", lacking)))).filter(unused -> !lacking.isEmpty());
+    return Optional.of(
+            Obstacle.waiting(
+                "Waiting for template %s of StatefulSet %s to have %s. Make that edit in its manifest."
+                    .formatted(template, view.name(), String.join(" and ", lacking))))
+        .filter(unused -> !lacking.isEmpty());
   }
 
   /** The values of a target that a claim or a template does not have. */
   static List<String> differences(Template content, PvcMove.Target target) {
     List<String> lacking = new ArrayList<>();
-    if (target.storageClassName() != null && !content.storageClass().equals(Optional.of(target.storageClassName()))) {
+    if (target.storageClassName() != null
+        && !content.storageClass().equals(Optional.of(target.storageClassName()))) {
       lacking.add("storageClassName " + target.storageClassName());
     }
     if (target.storage() != null && !content.storage().equals(Size.of(target.storage()))) {
       lacking.add("storage " + target.storage());
     }
-    if (target.accessModes() != null && !Set.copyOf(Json.strings(content.values().get(Field.ACCESS_MODES))).equals(Set.copyOf(target.accessModes()))) {
+    if (target.accessModes() != null
+        && !Set.copyOf(Json.strings(content.values().get(Field.ACCESS_MODES)))
+            .equals(Set.copyOf(target.accessModes()))) {
       lacking.add("accessModes " + target.accessModes());
     }
     return lacking;

@@ -1,11 +1,11 @@
 package dev.pvcsync.move.steps;
 
-import java.util.stream.Stream;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.ReplicaMove;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.move.protocol.Side;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The claims and volumes that the move of one claim concerns, as they were read.
@@ -26,9 +26,11 @@ public record ClaimObjects(
     Optional<JsonObject> kept) {
 
   /** The names of the claim and of its temporary one. */
- Stream<String> mountable() { return Stream.concat(Stream.of(name), recorded.map(ReplicaMove.Claim::temporaryClaim).stream()); }
+  Stream<String> mountable() {
+    return Stream.concat(Stream.of(name), recorded.map(ReplicaMove.Claim::temporaryClaim).stream());
+  }
 
- Optional<JsonObject> volume(Side side) {
+  Optional<JsonObject> volume(Side side) {
     return side == Side.OLD ? oldVolume : newVolume;
   }
 

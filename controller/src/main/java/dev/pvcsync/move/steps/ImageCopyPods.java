@@ -1,16 +1,16 @@
 package dev.pvcsync.move.steps;
 
-import java.util.Optional;
 import com.google.gson.JsonObject;
-import dev.pvcsync.kube.cache.Expiring;
-import java.time.Duration;
-import dev.pvcsync.kube.Json;
-import java.util.List;
-import dev.pvcsync.kube.Meta;
-import dev.pvcsync.kube.Resource;
-import java.util.Map;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.kube.cache.Expiring;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Runs the copy from pvc-sync's own image, and follows it by its log. */
 public final class ImageCopyPods implements CopyPods {
@@ -24,17 +24,21 @@ public final class ImageCopyPods implements CopyPods {
 
   private final Map<String, String> unreadable = Expiring.map(Duration.ofMinutes(1));
 
- public ImageCopyPods(ApiServer api, String image) {
+  public ImageCopyPods(ApiServer api, String image) {
     this.api = api;
     this.image = image;
   }
 
-  /** Only admission can tell whether root is allowed, since a level may be the cluster's default. */
+  /**
+   * Only admission can tell whether root is allowed, since a level may be the cluster's default.
+   */
   @Override
   public JsonObject manifest(ReplicaObjects objects, boolean checkOnly) {
     CopyPodManifest manifest = CopyPodManifest.of(objects, image, checkOnly);
     JsonObject trial = manifest.json(true);
-    Manifests.ownedByRecord(objects, objects.copyPodName()).asMap().forEach(Json.object(trial, "metadata")::add);
+    Manifests.ownedByRecord(objects, objects.copyPodName())
+        .asMap()
+        .forEach(Json.object(trial, "metadata")::add);
     try {
       api.dryRun().create(Resource.PODS, objects.request().namespace(), trial);
       return manifest.json(true);
@@ -48,8 +52,12 @@ public final class ImageCopyPods implements CopyPods {
 
   @Override
   public boolean isWaiting(JsonObject pod) {
-    List<String> phases = Json.objects(pod, "status", "containerStatuses").stream().map(status -> Json.string(report(Meta.of(pod), status), "phase")).toList();
-    return phases.size() == Json.objects(pod, "spec", "containers").size() && phases.stream().allMatch("Waiting"::equals);
+    List<String> phases =
+        Json.objects(pod, "status", "containerStatuses").stream()
+            .map(status -> Json.string(report(Meta.of(pod), status), "phase"))
+            .toList();
+    return phases.size() == Json.objects(pod, "spec", "containers").size()
+        && phases.stream().allMatch("Waiting"::equals);
   }
 
   private JsonObject report(Meta pod, JsonObject status) {
@@ -61,23 +69,32 @@ public final class ImageCopyPods implements CopyPods {
     // A copy waits until it is told of the stop, or ends.
     if (!Json.string(last, "phase").equals("Waiting")) {
       try {
- last = api.log(pod, key.get(1), LINES).stream().flatMap(line -> Json.tryParse(line).stream()).reduce((earlier, later) -> later).orElse(last);
- unreadable.remove(pod.uid());
- } catch (ApiFailure e) {
- // The way back must not depend on the kubelet.
- unreadable.put(pod.uid(), e.getMessage());
- }
+        last =
+            api.log(pod, key.get(1), LINES).stream()
+                .flatMap(line -> Json.tryParse(line).stream())
+                .reduce((earlier, later) -> later)
+                .orElse(last);
+        unreadable.remove(pod.uid());
+      } catch (ApiFailure e) {
+        // The way back must not depend on the kubelet.
+        unreadable.put(pod.uid(), e.getMessage());
+      }
     }
     reports.put(key, last);
     return last;
   }
 
   /** Why the log of a pod could not be read just now. */
-  public Optional<String> whyUnreadable(JsonObject pod) { return Optional.ofNullable(unreadable.get(Meta.of(pod).uid())); }
+  public Optional<String> whyUnreadable(JsonObject pod) {
+    return Optional.ofNullable(unreadable.get(Meta.of(pod).uid()));
+  }
 
   /** What the copy of a claim has written, as far as is known without a request. */
   public long bytesCopied(JsonObject pod, ClaimObjects claim) {
-    JsonObject last = reports.getOrDefault(List.of(Meta.of(pod).uid(), claim.template()), new JsonObject());
-    return Math.max(Json.number(last, "bytesCopied"), Json.number(PodStates.verdict(PodStates.termination(pod, claim)), "bytesCopied"));
+    JsonObject last =
+        reports.getOrDefault(List.of(Meta.of(pod).uid(), claim.template()), new JsonObject());
+    return Math.max(
+        Json.number(last, "bytesCopied"),
+        Json.number(PodStates.verdict(PodStates.termination(pod, claim)), "bytesCopied"));
   }
 }

@@ -54,7 +54,9 @@ final class Manifests {
     record.add(
         "spec",
         Json.tree(
-            new ReplicaMove.Spec(request.pvcMove().name(), request.pvcMove().uid(),
+            new ReplicaMove.Spec(
+                request.pvcMove().name(),
+                request.pvcMove().uid(),
                 Meta.of(objects.namespace()).uid(),
                 request.ordinal(),
                 request.podName() + "-copy-" + id,
@@ -131,7 +133,9 @@ final class Manifests {
     spec.addProperty(
         "storageClassName", requireNonNullElse(recorded.target().storageClassName(), present));
     // A provisioner reads these only when it makes the volume.
-    JsonObject template = Template.byName(Template.listIn(objects.statefulSet().orElseGet(JsonObject::new)), it -> it).getOrDefault(claim.template(), new JsonObject());
+    JsonObject template =
+        Template.byName(Template.listIn(objects.statefulSet().orElseGet(JsonObject::new)), it -> it)
+            .getOrDefault(claim.template(), new JsonObject());
     spec.add("volumeAttributesClassName", Json.at(template, "spec", "volumeAttributesClassName"));
     JsonObject metadata = ownedByRecord(objects, recorded.temporaryClaim());
     metadata.add("annotations", Json.object(CarriedKeys.of(template, "", Map.of()), "annotations"));
@@ -148,7 +152,8 @@ final class Manifests {
   /** The labels and annotations of the claim that the replica mounts. */
   static JsonObject keys(ReplicaObjects objects, ClaimObjects claim) {
     JsonObject metadata = Json.object(original(objects, claim), "metadata");
-    Json.ensure(metadata, "annotations").addProperty(Names.MOVED_BY, objects.request().pvcMove().name());
+    Json.ensure(metadata, "annotations")
+        .addProperty(Names.MOVED_BY, objects.request().pvcMove().name());
     return metadata;
   }
 

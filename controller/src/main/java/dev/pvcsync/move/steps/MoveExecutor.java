@@ -1,10 +1,9 @@
 package dev.pvcsync.move.steps;
 
-import java.util.function.Consumer;
-import dev.pvcsync.move.protocol.Observation;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.move.protocol.Decision;
+import dev.pvcsync.move.protocol.Observation;
 import dev.pvcsync.move.protocol.Observation.Copy;
 import dev.pvcsync.move.protocol.Observation.DryRun;
 import dev.pvcsync.move.protocol.Protocol;
@@ -15,6 +14,7 @@ import dev.pvcsync.move.protocol.Step.Write;
 import dev.pvcsync.objects.RawObjects;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Takes the steps that {@link Protocol} chooses for one replica. */
@@ -29,12 +29,14 @@ public final class MoveExecutor {
   private final ApiServer api;
   private final CopyPods copyPods;
   private final String image;
+ private final BinderWakeups binder;
 
   /** The image is only named, by a placeholder that never runs. */
   public MoveExecutor(ApiServer api, CopyPods copyPods, String image) {
     this.api = api;
     this.copyPods = copyPods;
     this.image = image;
+ this.binder = new BinderWakeups(api);
   }
 
   /**
@@ -51,20 +53,25 @@ public final class MoveExecutor {
     String refusal = "";
     if (Protocol.decide(seen).state().step() instanceof Step.TryTheSwap) {
       refusal = trySwap(objects, seen);
-      seen = Observations.of(objects, copy, overdue, refusal.isEmpty() ? DryRun.PASSED : DryRun.REFUSED);
+      seen =
+          Observations.of(
+              objects, copy, overdue, refusal.isEmpty() ? DryRun.PASSED : DryRun.REFUSED);
     }
     Decision decision = Protocol.decide(seen);
     Outcome outcome = new Outcome(decision.state(), refusal, objects, seen);
     before.accept(outcome);
     if (decision.state().step() instanceof Write write) {
       MoveWrites writes = new MoveWrites(api, objects, seen, copyPods, image);
-      decision.subject().ifPresentOrElse(it -> writes.send(write, objects.claims().get(it.claim()), it.side()), () -> writes.send(write));
-    }
-    return outcome;
+      decision
+          .subject()
+          .ifPresentOrElse(
+              it -> writes.send(write, objects.claims().get(it.claim()), it.side()),
+              () -> writes.send(write)); } else if (decision.state() == State.BINDING) { objects.claims().forEach(binder::wake); } return outcome;
   }
 
   /** Why the swap would not go through, or "". */
-  private String trySwap(ReplicaObjects objects, Observation seen) { MoveWrites dryRun = new MoveWrites(api.dryRun(), objects, seen, copyPods, image);
+  private String trySwap(ReplicaObjects objects, Observation seen) {
+    MoveWrites dryRun = new MoveWrites(api.dryRun(), objects, seen, copyPods, image);
     for (ClaimObjects claim : objects.claims()) {
       List<String> finalizers = new ArrayList<>(RawObjects.finalizers(claim.claim().orElseThrow()));
       finalizers.remove(Observations.IN_USE_PROTECTION);

@@ -1,6 +1,5 @@
 package dev.pvcsync.move.steps;
 
-import dev.pvcsync.move.protocol.Observation;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.ReplicaMove.Phase;
@@ -8,6 +7,7 @@ import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.move.protocol.Observation;
 import dev.pvcsync.move.protocol.Side;
 import dev.pvcsync.move.protocol.Step.Write;
 import dev.pvcsync.objects.RawObjects;
@@ -21,10 +21,12 @@ final class MoveWrites {
   private final ApiServer api;
   private final ReplicaObjects objects;
   private final Observation seen;
- private final CopyPods copyPods;
+  private final CopyPods copyPods;
   private final String image;
 
-  MoveWrites(ApiServer api, ReplicaObjects objects, Observation seen, CopyPods copyPods, String image) { this.seen = seen;
+  MoveWrites(
+      ApiServer api, ReplicaObjects objects, Observation seen, CopyPods copyPods, String image) {
+    this.seen = seen;
     this.api = api;
     this.objects = objects;
     this.copyPods = copyPods;
@@ -99,7 +101,12 @@ final class MoveWrites {
   }
 
   private void callOff(Phase phase) {
-    note(Json.of("phase", phase, "failure", objects.failure().orElseGet(() -> Failures.of(objects, seen))));
+    note(
+        Json.of(
+            "phase",
+            phase,
+            "failure",
+            objects.failure().orElseGet(() -> Failures.of(objects, seen))));
   }
 
   private void close(JsonObject record) {

@@ -41,7 +41,10 @@ final class Observations {
         objects.recreation().filter(it -> RecordView.of(it).inFlight()).isPresent();
     boolean withdrawn =
         (live.isEmpty() && !recreating)
-            || objects.record().map(RawObjects::isTerminating).orElseGet(() -> !areAsJudged(objects));
+            || objects
+                .record()
+                .map(RawObjects::isTerminating)
+                .orElseGet(() -> !areAsJudged(objects));
     return new Observation(
         objects.record().map(record -> record(objects, record)),
         withdrawn || isOutgrown(objects) ? Intent.NONE : objects.request().intent(),
@@ -65,12 +68,29 @@ final class Observations {
 
   /** Whether a claim that is to keep its size has become larger than its copy, before the stop. */
   static boolean isOutgrown(ReplicaObjects objects) {
-    return objects.record().filter(record -> record(objects, record).phase() == Phase.COPYING).isPresent()
-        && objects.claims().stream().anyMatch(each -> each.claim().isPresent() && each.temporary().filter(temporary -> Manifests.newSize(objects, each).exceeds(Template.read(temporary).storage())).isPresent());
+    return objects
+            .record()
+            .filter(record -> record(objects, record).phase() == Phase.COPYING)
+            .isPresent()
+        && objects.claims().stream()
+            .anyMatch(
+                each ->
+                    each.claim().isPresent()
+                        && each.temporary()
+                            .filter(
+                                temporary ->
+                                    Manifests.newSize(objects, each)
+                                        .exceeds(Template.read(temporary).storage()))
+                            .isPresent());
   }
 
   private static boolean areAsJudged(ReplicaObjects objects) {
-    return objects.claims().stream().allMatch(each -> each.claim().filter(claim -> objects.request().claimUids().contains(Meta.of(claim).uid())).isPresent());
+    return objects.claims().stream()
+        .allMatch(
+            each ->
+                each.claim()
+                    .filter(claim -> objects.request().claimUids().contains(Meta.of(claim).uid()))
+                    .isPresent());
   }
 
   private static MoveRecord record(ReplicaObjects objects, JsonObject record) {

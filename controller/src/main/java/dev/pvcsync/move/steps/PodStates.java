@@ -1,6 +1,5 @@
 package dev.pvcsync.move.steps;
 
-import java.util.stream.Collectors;
 import com.google.common.collect.Range;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
@@ -10,10 +9,10 @@ import dev.pvcsync.move.protocol.Observation.Copy;
 import dev.pvcsync.move.protocol.Observation.Pod;
 import dev.pvcsync.objects.PodVolumes;
 import dev.pvcsync.objects.RawObjects;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -26,7 +25,14 @@ final class PodStates {
   }
 
   static Pod replica(JsonObject pod, String recordedUid) {
-    return new Pod(Json.objects(pod, "spec", "schedulingGates").stream().anyMatch(gate -> Json.string(gate, "name").equals(Names.MOVE)), Meta.of(pod).uid().equals(recordedUid), RawObjects.finalizers(pod).contains(Names.MOVE), RawObjects.isTerminating(pod), RawObjects.hasCondition(pod, "Ready"), haveContainersEnded(pod));
+    return new Pod(
+        Json.objects(pod, "spec", "schedulingGates").stream()
+            .anyMatch(gate -> Json.string(gate, "name").equals(Names.MOVE)),
+        Meta.of(pod).uid().equals(recordedUid),
+        RawObjects.finalizers(pod).contains(Names.MOVE),
+        RawObjects.isTerminating(pod),
+        RawObjects.hasCondition(pod, "Ready"),
+        haveContainersEnded(pod));
   }
 
   /**
@@ -63,7 +69,8 @@ final class PodStates {
   }
 
   static boolean hasOtherUsers(ReplicaObjects objects) {
-    Set<String> claims = objects.claims().stream().flatMap(ClaimObjects::mountable).collect(Collectors.toSet());
+    Set<String> claims =
+        objects.claims().stream().flatMap(ClaimObjects::mountable).collect(Collectors.toSet());
     List<String> known = List.of(objects.request().podName(), objects.copyPodName());
     return objects.pods().values().stream()
         .filter(pod -> !known.contains(Meta.of(pod).name()) && !haveContainersEnded(pod))

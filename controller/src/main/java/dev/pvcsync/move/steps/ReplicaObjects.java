@@ -1,8 +1,5 @@
 package dev.pvcsync.move.steps;
 
-import java.util.stream.Collectors;
-import dev.pvcsync.objects.PodVolumes;
-import java.util.regex.Pattern;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.ReplicaMove;
 import dev.pvcsync.kube.ApiServer;
@@ -11,12 +8,15 @@ import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.move.protocol.Observation;
+import dev.pvcsync.objects.PodVolumes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * All that one step of a move goes by, read in the order that {@link Observation} requires.
@@ -62,14 +62,21 @@ public record ReplicaObjects(
     List<ClaimObjects> claims =
         templates.stream().sorted().map(it -> readClaim(api, request, record, it)).toList();
     Map<String, JsonObject> pods = new HashMap<>();
-    Set<String> names = claims.stream().flatMap(ClaimObjects::mountable).collect(Collectors.toSet());
-    api.list(Resource.PODS, in, Filter.NONE, pod -> {
-      String name = Meta.of(pod).name();
-      if (name.matches(Pattern.quote(request.statefulSet()) + "-[0-9]+(-copy-.*)?") || new PodVolumes(Json.object(pod, "spec")).claims().values().stream().anyMatch(names::contains)) {
-        Json.object(pod, "metadata").remove("managedFields");
-        pods.put(name, pod);
-      }
-    });
+    Set<String> names =
+        claims.stream().flatMap(ClaimObjects::mountable).collect(Collectors.toSet());
+    api.list(
+        Resource.PODS,
+        in,
+        Filter.NONE,
+        pod -> {
+          String name = Meta.of(pod).name();
+          if (name.matches(Pattern.quote(request.statefulSet()) + "-[0-9]+(-copy-.*)?")
+              || new PodVolumes(Json.object(pod, "spec"))
+                  .claims().values().stream().anyMatch(names::contains)) {
+            Json.object(pod, "metadata").remove("managedFields");
+            pods.put(name, pod);
+          }
+        });
     return new ReplicaObjects(request, record, namespace, statefulSet, recreation, claims, pods);
   }
 
@@ -118,7 +125,9 @@ public record ReplicaObjects(
 
   /** Why the attempt was called off, once the record says so. */
   public Optional<ReplicaMove.Failure> failure() {
-    return record.map(it -> Json.object(it, "status").get("failure")).map(it -> Json.bind(it, ReplicaMove.Failure.class));
+    return record
+        .map(it -> Json.object(it, "status").get("failure"))
+        .map(it -> Json.bind(it, ReplicaMove.Failure.class));
   }
 
   /** The UID of the pod that the record names, or "". */

@@ -1,7 +1,5 @@
 package dev.pvcsync.recreate.steps;
 
-import dev.pvcsync.move.steps.HeldReplicas;
-import dev.pvcsync.work.Obstacle;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.gson.JsonObject;
@@ -13,6 +11,7 @@ import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.move.steps.HeldReplicas;
 import dev.pvcsync.recreate.budgets.BudgetClient;
 import dev.pvcsync.recreate.clients.Dependent;
 import dev.pvcsync.recreate.clients.Dependents;
@@ -31,6 +30,7 @@ import dev.pvcsync.sync.plan.ClaimPlanner;
 import dev.pvcsync.sync.source.Inventory;
 import dev.pvcsync.sync.views.RecordView;
 import dev.pvcsync.tools.OwnManagers;
+import dev.pvcsync.work.Obstacle;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -90,7 +90,10 @@ record StepExecutor(
       recreation.awaited(what, await(what, recreation.objects().statefulSet()));
     } else if (step instanceof Step.Write write) {
       try {
-        ofMove(write, recreation).ifPresentOrElse(why -> recreation.calledOff(write, why), () -> recreation.wrote(write, write(write, recreation)));
+        ofMove(write, recreation)
+            .ifPresentOrElse(
+                why -> recreation.calledOff(write, why),
+                () -> recreation.wrote(write, write(write, recreation)));
       } catch (ApiFailure e) {
         if (!recreation.failed(write, e)) {
           throw e;
@@ -106,9 +109,13 @@ record StepExecutor(
     }
   }
 
-  /** The first write after the record is where a recreation and a move are sure to see each other. */
+  /**
+   * The first write after the record is where a recreation and a move are sure to see each other.
+   */
   private Optional<Obstacle> ofMove(Step.Write write, Recreation recreation) {
-    return write == Step.Write.CLOSE_BUDGETS && inventory.movesVolumes() ? new HeldReplicas(api).obstacleTo(recreation.objects().original()) : Optional.empty();
+    return write == Step.Write.CLOSE_BUDGETS && inventory.movesVolumes()
+        ? new HeldReplicas(api).obstacleTo(recreation.objects().original())
+        : Optional.empty();
   }
 
   Dependents dependents(ObservedObjects now) {

@@ -1,6 +1,5 @@
 package dev.pvcsync.sync.reconcile;
 
-import dev.pvcsync.move.steps.HeldReplicas;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
 import com.google.common.cache.CacheBuilder;
@@ -12,6 +11,7 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Text;
 import dev.pvcsync.kube.cache.Expiring;
+import dev.pvcsync.move.steps.HeldReplicas;
 import dev.pvcsync.objects.RawObjects;
 import dev.pvcsync.objects.Readiness;
 import dev.pvcsync.recreate.HoldSlots;
@@ -81,7 +81,13 @@ final class RecreationGate {
     }
     Optional<Obstacle> forHelm =
         group.members().stream().flatMap(member -> helm.delay(member).stream()).findFirst();
-    return forHelm.or(() -> inventory.movesOf(statefulSet.meta().key()).isEmpty() || !inventory.movesVolumes() ? Optional.empty() : new HeldReplicas(api).obstacleTo(statefulSet.meta())).or(() -> slots.enqueue(statefulSet.meta().key()).map(Obstacle::retried));
+    return forHelm
+        .or(
+            () ->
+                inventory.movesOf(statefulSet.meta().key()).isEmpty() || !inventory.movesVolumes()
+                    ? Optional.empty()
+                    : new HeldReplicas(api).obstacleTo(statefulSet.meta()))
+        .or(() -> slots.enqueue(statefulSet.meta().key()).map(Obstacle::retried));
   }
 
   private Obstacle silence(StatefulSetView member) {

@@ -1,6 +1,5 @@
 package dev.pvcsync.sync.source;
 
-import dev.pvcsync.sync.views.PvcMoveView;
 import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -26,6 +25,7 @@ import dev.pvcsync.objects.Key;
 import dev.pvcsync.objects.QuotaView;
 import dev.pvcsync.sync.views.ClaimView;
 import dev.pvcsync.sync.views.NamespaceView;
+import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.sync.views.RecordView;
 import dev.pvcsync.sync.views.ReservedVolume;
 import dev.pvcsync.sync.views.TrimRules;
@@ -66,7 +66,7 @@ public final class Inventory {
   private final Store<ClassView> attributesClasses =
       optional(Resource.ATTRIBUTES_CLASSES, ClassView::of);
   private final Store<PvcMoveView> pvcMoves = optional(Resource.PVC_MOVES, PvcMoveView::of);
- private final Store<QuotaView> quotas = optional(Resource.QUOTAS, QuotaView::of);
+  private final Store<QuotaView> quotas = optional(Resource.QUOTAS, QuotaView::of);
   private final Store<ReservedVolume> reservedVolumes =
       new Store<>(
           new Store.Query<>(
@@ -75,7 +75,7 @@ public final class Inventory {
               ReservedVolume::of,
               false));
   private volatile boolean volumesHidden;
- private volatile boolean movesVolumes;
+  private volatile boolean movesVolumes;
   private volatile Supplier<Store<ReservedVolume>> loadedVolumes = () -> reservedVolumes;
 
   /**
@@ -163,7 +163,10 @@ public final class Inventory {
 
   /** The unfinished PVCMoves of a StatefulSet, oldest first. */
   public List<PvcMoveView> movesOf(NamespacedName statefulSet) {
-    return pvcMoves.byIndex(statefulSet.namespace(), statefulSet.name()).stream().filter(move -> !move.isComplete() && !move.terminating()).sorted(PvcMoveView.OLDEST_FIRST).toList();
+    return pvcMoves.byIndex(statefulSet.namespace(), statefulSet.name()).stream()
+        .filter(move -> !move.isComplete() && !move.terminating())
+        .sorted(PvcMoveView.OLDEST_FIRST)
+        .toList();
   }
 
   /** Takes note that this controller has the rights for moves, so that one may have a record. */
@@ -251,7 +254,8 @@ public final class Inventory {
   public boolean hasSynced() {
     return Stream.concat(
             Stream.of(statefulSets, claims, pvcSyncs, clusterPvcSyncs, records, druids),
-            Stream.of(namespaces, storageClasses, attributesClasses, quotas, reservedVolumes, pvcMoves))
+            Stream.of(
+                namespaces, storageClasses, attributesClasses, quotas, reservedVolumes, pvcMoves))
         .allMatch(Store::hasSynced);
   }
 
@@ -408,7 +412,9 @@ public final class Inventory {
   /** The claims of a namespace that belong to no template, and are not being deleted. */
   public Stream<ClaimView> otherClaims(String namespace) {
     return claims.byIndex(namespace, ClaimView.ANY).stream()
-        .filter(claim -> !claim.terminating() && !claim.isOfAMove() && !hasTemplateFor(claim.meta().key()));
+        .filter(
+            claim ->
+                !claim.terminating() && !claim.isOfAMove() && !hasTemplateFor(claim.meta().key()));
   }
 
   /** Why nothing in a namespace may be changed, if nothing may. */

@@ -47,7 +47,8 @@ public record ClaimView(
     boolean terminating,
     boolean sizeIsOurs,
     boolean classIsRevocable,
-    String appliedBy, Map<Key, String> declared,
+    String appliedBy,
+    Map<Key, String> declared,
     Set<Key> takenOver,
     long createdSecond,
     Volume volume)
@@ -96,7 +97,8 @@ public record ClaimView(
             && managersOf(json, "f:storage", "f:spec", "f:resources", "f:requests").stream()
                 .allMatch(OwnManagers::isOurs),
         !content.attributesClass().isEmpty() && isClassRevocable(json),
-        DeploymentTools.claimManager(json), DeploymentTools.declaredKeys(json, content.keys().keySet()),
+        DeploymentTools.claimManager(json),
+        DeploymentTools.declaredKeys(json, content.keys().keySet()),
         takenOver(json, content),
         RawObjects.created(json).getEpochSecond(),
         SHARED.intern(volume(Json.object(json, "status"), content)));
@@ -165,7 +167,9 @@ public record ClaimView(
         ownerUids,
         terminating,
         sizeIsOurs,
-        classIsRevocable, appliedBy, declared,
+        classIsRevocable,
+        appliedBy,
+        declared,
         takenOver,
         createdSecond,
         volume);

@@ -1,35 +1,53 @@
 package dev.pvcsync.sync.views;
 
-import dev.pvcsync.change.SourceId;
-import java.time.Instant;
-import java.util.Comparator;
-import dev.pvcsync.api.Reasons;
-import java.util.stream.Stream;
-import com.google.gson.JsonObject;
-import dev.pvcsync.api.PvcSync;
-import dev.pvcsync.objects.RawObjects;
-import dev.pvcsync.kube.NamespacedName;
-import dev.pvcsync.kube.cache.View;
-import dev.pvcsync.api.PvcMove;
-import dev.pvcsync.kube.Json;
-import java.util.List;
-import dev.pvcsync.kube.Meta;
-import java.util.Optional;
-import dev.pvcsync.api.Names;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.api.PvcMove;
+import dev.pvcsync.api.PvcSync;
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.change.SourceId;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.kube.cache.View;
+import dev.pvcsync.objects.RawObjects;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /** A PVCMove. Its index value is the name of its StatefulSet. */
-public record PvcMoveView(Meta meta, long generation, Instant created, boolean disabled, boolean terminating, PvcMove.Spec spec, PvcMove.Status status) implements View {
-  public static final Comparator<PvcMoveView> OLDEST_FIRST = Comparator.comparing(PvcMoveView::created).thenComparing(view -> view.meta.name());
+public record PvcMoveView(
+    Meta meta,
+    long generation,
+    Instant created,
+    boolean disabled,
+    boolean terminating,
+    PvcMove.Spec spec,
+    PvcMove.Status status)
+    implements View {
+  public static final Comparator<PvcMoveView> OLDEST_FIRST =
+      Comparator.comparing(PvcMoveView::created).thenComparing(view -> view.meta.name());
 
   public static PvcMoveView of(JsonObject json) {
-    return new PvcMoveView(Meta.of(json), Json.number(json, "metadata", "generation"), RawObjects.created(json), RawObjects.isAnnotatedTrue(json, Names.DISABLED), RawObjects.isTerminating(json),
-        Json.bind(Json.object(json, "spec"), PvcMove.Spec.class), Json.bind(Json.object(json, "status"), PvcMove.Status.class));
+    return new PvcMoveView(
+        Meta.of(json),
+        Json.number(json, "metadata", "generation"),
+        RawObjects.created(json),
+        RawObjects.isAnnotatedTrue(json, Names.DISABLED),
+        RawObjects.isTerminating(json),
+        Json.bind(Json.object(json, "spec"), PvcMove.Spec.class),
+        Json.bind(Json.object(json, "status"), PvcMove.Status.class));
   }
 
-  public SourceId id() { return new SourceId(PvcMove.KIND, meta.namespace(), meta.name()); }
+  public SourceId id() {
+    return new SourceId(PvcMove.KIND, meta.namespace(), meta.name());
+  }
 
- public NamespacedName statefulSet() {
+  public NamespacedName statefulSet() {
     return new NamespacedName(meta.namespace(), spec.statefulSet());
   }
 
@@ -38,23 +56,35 @@ public record PvcMoveView(Meta meta, long generation, Instant created, boolean d
   }
 
   private Optional<PvcSync.Condition> condition(String type) {
-    return Stream.ofNullable(status.conditions()).flatMap(List::stream).filter(condition -> condition.type().equals(type)).findFirst();
+    return Stream.ofNullable(status.conditions())
+        .flatMap(List::stream)
+        .filter(condition -> condition.type().equals(type))
+        .findFirst();
   }
 
   public boolean isStalled() {
-    return condition(PvcSync.Condition.STALLED).filter(condition -> condition.status().equals("True")).isPresent();
+    return condition(PvcSync.Condition.STALLED)
+        .filter(condition -> condition.status().equals("True"))
+        .isPresent();
   }
 
-  public boolean isSuspended() { return disabled || Boolean.TRUE.equals(spec.suspend()); }
+  public boolean isSuspended() {
+    return disabled || Boolean.TRUE.equals(spec.suspend());
+  }
 
- /** Like a Job, it runs once. */
+  /** Like a Job, it runs once. */
   public boolean isComplete() {
     return ready().filter(condition -> condition.status().equals("True")).isPresent();
   }
 
   /** Whether it has been called off, and not been edited since. */
   public boolean hasFailed() {
-    return ready().filter(condition -> condition.reason().equals(Reasons.MOVE_FAILED) && condition.observedGeneration() == generation).isPresent();
+    return ready()
+        .filter(
+            condition ->
+                condition.reason().equals(Reasons.MOVE_FAILED)
+                    && condition.observedGeneration() == generation)
+        .isPresent();
   }
 
   public List<PvcMove.ClaimStatus> claims() {

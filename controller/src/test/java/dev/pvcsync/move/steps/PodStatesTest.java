@@ -1,17 +1,17 @@
 package dev.pvcsync.move.steps;
 
-import dev.pvcsync.kube.Meta;
-import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.move.protocol.Observation.Copy;
 import dev.pvcsync.move.protocol.Observation.Intent;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

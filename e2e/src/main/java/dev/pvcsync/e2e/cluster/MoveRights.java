@@ -2,7 +2,10 @@ package dev.pvcsync.e2e.cluster;
 
 import dev.pvcsync.e2e.process.Repo;
 
-/** Gives the chart's ServiceAccount the rights and the guard of {@code moveVolumes}, until it is closed. */
+/**
+ * Gives the chart's ServiceAccount the rights and the guard of {@code moveVolumes}, until it is
+ * closed.
+ */
 public final class MoveRights implements AutoCloseable {
   private final Cluster cluster;
 
@@ -12,7 +15,17 @@ public final class MoveRights implements AutoCloseable {
   }
 
   private void set(boolean on) {
-    cluster.helm("upgrade", Cluster.RELEASE, Repo.chart(), "--namespace", Cluster.RELEASE, "--reuse-values", "--set", "moveVolumes=" + on).run();
+    cluster
+        .helm(
+            "upgrade",
+            Cluster.RELEASE,
+            Repo.chart(),
+            "--namespace",
+            Cluster.RELEASE,
+            "--reuse-values",
+            "--set",
+            "moveVolumes=" + on)
+        .run();
   }
 
   @Override

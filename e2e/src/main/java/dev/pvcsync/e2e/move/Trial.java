@@ -1,26 +1,27 @@
 package dev.pvcsync.e2e.move;
 
-import dev.pvcsync.kube.Meta;
-import dev.pvcsync.e2e.standins.Provisioner;
-import dev.pvcsync.kube.Resource;
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.gson.JsonObject;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.ProxiedCall;
 import dev.pvcsync.e2e.node.Node;
+import dev.pvcsync.e2e.process.Waiting;
+import dev.pvcsync.e2e.standins.Provisioner;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.objects.RawObjects;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.nio.file.Path;
-import java.util.Set;
-import dev.pvcsync.e2e.faults.ProxiedCall;
-import com.google.gson.JsonObject;
-import dev.pvcsync.objects.RawObjects;
-import dev.pvcsync.kube.Json;
-import java.nio.file.Files;
-import java.util.function.Predicate;
-import dev.pvcsync.e2e.process.Waiting;
-import dev.pvcsync.e2e.faults.FaultProxy;
-import dev.pvcsync.e2e.cluster.Sandbox;
-import static com.google.common.base.Preconditions.checkState;
 import okhttp3.Response;
 
 /**
@@ -37,7 +38,8 @@ public final class Trial {
     FORCE_DELETE_THE_POD
   }
 
-  private static final String STATEFUL_SET = """
+  private static final String STATEFUL_SET =
+      """
       metadata: {name: db}
       spec:
         selector: {matchLabels: {app: db}}
@@ -90,31 +92,47 @@ public final class Trial {
 
   /** The claim is made first, so that the template has the new values from the start. */
   void deploy() {
-    box.create(Resource.CLAIMS, Sandbox.yaml("{metadata: {name: %s, labels: {app: db}}, spec: {accessModes: [ReadWriteOnce], storageClassName: %s, resources: {requests: {storage: 16Mi}}}}".formatted(CLAIM, Provisioner.OLD)));
-    box.create(Resource.STATEFUL_SETS, Sandbox.yaml(STATEFUL_SET.formatted(notes, Provisioner.NEW)));
+    box.create(
+        Resource.CLAIMS,
+        Sandbox.yaml(
+            "{metadata: {name: %s, labels: {app: db}}, spec: {accessModes: [ReadWriteOnce], storageClassName: %s, resources: {requests: {storage: 16Mi}}}}"
+                .formatted(CLAIM, Provisioner.OLD)));
+    box.create(
+        Resource.STATEFUL_SETS, Sandbox.yaml(STATEFUL_SET.formatted(notes, Provisioner.NEW)));
   }
 
   FaultProxy.Rule begin(FaultProxy proxy) {
     box.awaitReady("db");
     Waiting.until("a row", () -> !rows(notes).isEmpty());
     oldVolume = Json.string(box.get(Resource.CLAIMS, CLAIM), "spec", "volumeName");
-    FaultProxy.Rule trap = fault == Fault.KILL_PVC_SYNC ? proxy.cutOff(box.namespace(), at, true) : proxy.on(at, 1, call -> {
-      Response answer = call.forward();
-      strike();
-      call.relay(answer);
-    });
+    FaultProxy.Rule trap =
+        fault == Fault.KILL_PVC_SYNC
+            ? proxy.cutOff(box.namespace(), at, true)
+            : proxy.on(
+                at,
+                1,
+                call -> {
+                  Response answer = call.forward();
+                  strike();
+                  call.relay(answer);
+                });
     move.create();
     return trap;
   }
 
   private void strike() {
     switch (fault) {
-      case KILL_PVC_SYNC -> throw new IllegalStateException("That is done for many trials at once.");
-      case KILL_THE_COPY -> box.list(Resource.PODS).stream().filter(pod -> Meta.of(pod).name().contains("-copy-")).forEach(pod -> forceDelete(Meta.of(pod).name()));
+      case KILL_PVC_SYNC ->
+          throw new IllegalStateException("That is done for many trials at once.");
+      case KILL_THE_COPY ->
+          box.list(Resource.PODS).stream()
+              .filter(pod -> Meta.of(pod).name().contains("-copy-"))
+              .forEach(pod -> forceDelete(Meta.of(pod).name()));
       case DELETE_THE_PVC_MOVE -> move.delete();
       case SCALE_DOWN_AND_UP -> {
         box.scale("db", 0);
-        Waiting.until("the StatefulSet controller", () -> RawObjects.isObserved(box.statefulSet("db")));
+        Waiting.until(
+            "the StatefulSet controller", () -> RawObjects.isObserved(box.statefulSet("db")));
         box.scale("db", 1);
       }
       case FORCE_DELETE_THE_POD -> forceDelete("db-0");
@@ -125,19 +143,26 @@ public final class Trial {
     box.kubectl("delete", "pod", pod, "--force", "--wait=false", "--ignore-not-found").run();
   }
 
-  /** Makes the PVCMove again if it is gone or has failed, as the manual says. Returns whether it is Ready. */
+  /**
+   * Makes the PVCMove again if it is gone or has failed, as the manual says. Returns whether it is
+   * Ready.
+   */
   boolean retryUnlessReady() {
     String reason = Json.string(move.ready(), "reason");
     if (reason.equals(Reasons.MOVE_FAILED)) {
       move.delete();
-    } else if (box.find(Resource.PVC_MOVES, Move.NAME).isEmpty() && box.list(Resource.REPLICA_MOVES).isEmpty()) {
+    } else if (box.find(Resource.PVC_MOVES, Move.NAME).isEmpty()
+        && box.list(Resource.REPLICA_MOVES).isEmpty()) {
       move.awaitNothingLeft();
       move.create();
     }
     return reason.equals(Reasons.SYNCED);
   }
 
-  /** Throws unless the replica runs on a new volume with all its rows, and has never run without one. */
+  /**
+   * Throws unless the replica runs on a new volume with all its rows, and has never run without
+   * one.
+   */
   public void check() {
     move.await(Reasons.SYNCED);
     move.awaitNothingLeft();
@@ -148,19 +173,41 @@ public final class Trial {
     Set<String> lost = rows(notes);
     lost.removeAll(rows(Provisioner.folderOf(claim)));
     checkState(lost.isEmpty(), "%s lost %s", this, lost);
-    checkState(!Files.exists(notes.resolve("missing")), "%s started without some of its rows", this);
-    checkState(Json.string(claim, "spec", "storageClassName").equals(Provisioner.NEW), "%s has not moved", this);
+    checkState(
+        !Files.exists(notes.resolve("missing")), "%s started without some of its rows", this);
+    checkState(
+        Json.string(claim, "spec", "storageClassName").equals(Provisioner.NEW),
+        "%s has not moved",
+        this);
     List<JsonObject> claims = box.list(Resource.CLAIMS);
-    checkState(claims.size() == 2 && claims.stream().anyMatch(it -> Json.string(it, "spec", "volumeName").equals(oldVolume) && !rows(Provisioner.folderOf(it)).isEmpty()), "%s has not kept just its old volume", this);
+    checkState(
+        claims.size() == 2
+            && claims.stream()
+                .anyMatch(
+                    it ->
+                        Json.string(it, "spec", "volumeName").equals(oldVolume)
+                            && !rows(Provisioner.folderOf(it)).isEmpty()),
+        "%s has not kept just its old volume",
+        this);
     for (JsonObject each : claims) {
-      JsonObject volume = node.cluster().api().find(Resource.VOLUMES, "", Json.string(each, "spec", "volumeName")).orElseThrow();
-      checkState(Json.string(volume, "spec", "persistentVolumeReclaimPolicy").equals("Delete"), "%s has left a reclaim policy changed", this);
+      JsonObject volume =
+          node.cluster()
+              .api()
+              .find(Resource.VOLUMES, "", Json.string(each, "spec", "volumeName"))
+              .orElseThrow();
+      checkState(
+          Json.string(volume, "spec", "persistentVolumeReclaimPolicy").equals("Delete"),
+          "%s has left a reclaim policy changed",
+          this);
     }
     box.deleteNamespace();
   }
 
   private static Set<String> rows(Path folder) {
-    return Stream.ofNullable(folder.toFile().list()).flatMap(Stream::of).filter(file -> file.startsWith("row-")).collect(Collectors.toCollection(HashSet::new));
+    return Stream.ofNullable(folder.toFile().list())
+        .flatMap(Stream::of)
+        .filter(file -> file.startsWith("row-"))
+        .collect(Collectors.toCollection(HashSet::new));
   }
 
   Fault fault() {

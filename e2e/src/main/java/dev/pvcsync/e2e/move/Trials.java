@@ -1,18 +1,21 @@
 package dev.pvcsync.e2e.move;
 
-import com.google.common.collect.Maps;
-import dev.pvcsync.e2e.process.ControllerProcess;
-import dev.pvcsync.e2e.node.Build;
-import dev.pvcsync.e2e.node.Node;
-import java.util.HashSet;
-import dev.pvcsync.e2e.process.Waiting;
-import java.util.List;
-import dev.pvcsync.e2e.faults.FaultProxy;
-import java.util.Map;
-import java.util.Set;
 import static com.google.common.base.Preconditions.checkState;
 
-/** Runs trials side by side, under a pvc-sync that runs behind the proxy in place of its Deployment. */
+import com.google.common.collect.Maps;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.node.Build;
+import dev.pvcsync.e2e.node.Node;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.process.Waiting;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Runs trials side by side, under a pvc-sync that runs behind the proxy in place of its Deployment.
+ */
 public final class Trials implements AutoCloseable {
   private final FaultProxy proxy;
   private final String image = "pvc-sync:" + Build.current().tag();
@@ -28,7 +31,9 @@ public final class Trials implements AutoCloseable {
   public void run(List<Trial> trials) {
     trials.forEach(Trial::deploy);
     Map<Trial, FaultProxy.Rule> traps = Maps.toMap(trials, trial -> trial.begin(proxy));
-    List<FaultProxy.Rule> kills = List.copyOf(Maps.filterKeys(traps, trial -> trial.fault() == Trial.Fault.KILL_PVC_SYNC).values());
+    List<FaultProxy.Rule> kills =
+        List.copyOf(
+            Maps.filterKeys(traps, trial -> trial.fault() == Trial.Fault.KILL_PVC_SYNC).values());
     if (!kills.isEmpty()) {
       kills.forEach(FaultProxy.Rule::awaitHit);
       controller.close();
@@ -37,16 +42,19 @@ public final class Trials implements AutoCloseable {
     }
     Set<Trial> open = new HashSet<>(trials);
     while (!open.isEmpty()) {
-      Waiting.eventually(() -> {
-        if (!open.removeIf(Trial::retryUnlessReady)) {
-          throw new AssertionError("None has ended: " + open.stream().map(Trial::state).toList());
-        }
-      });
+      Waiting.eventually(
+          () -> {
+            if (!open.removeIf(Trial::retryUnlessReady)) {
+              throw new AssertionError(
+                  "None has ended: " + open.stream().map(Trial::state).toList());
+            }
+          });
     }
-    traps.forEach((trial, trap) -> {
-      checkState(trap.hits() > 0, "%s never met its fault", trial);
-      trap.close();
-    });
+    traps.forEach(
+        (trial, trap) -> {
+          checkState(trap.hits() > 0, "%s never met its fault", trial);
+          trap.close();
+        });
   }
 
   private ControllerProcess start() {

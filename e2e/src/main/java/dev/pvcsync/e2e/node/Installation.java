@@ -22,7 +22,7 @@ public final class Installation {
   private final Node node;
   private final Cluster cluster;
   private @Nullable Build deployed;
- private boolean movesVolumes;
+  private boolean movesVolumes;
 
   public Installation(Node node) {
     this.node = node;
@@ -36,7 +36,8 @@ public final class Installation {
 
   /** The same, with the value {@code moveVolumes} set or unset. */
   public synchronized void deploy(Build build, boolean moving) {
-    Object[] flags = moving || movesVolumes ? new Object[] {"--set", "moveVolumes=" + moving} : new Object[0];
+    Object[] flags =
+        moving || movesVolumes ? new Object[] {"--set", "moveVolumes=" + moving} : new Object[0];
     if (deployed == null) {
       helm("install", load(build), build).with("--create-namespace").with(flags).run();
       deployed = build;

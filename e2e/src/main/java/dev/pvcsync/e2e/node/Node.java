@@ -1,6 +1,5 @@
 package dev.pvcsync.e2e.node;
 
-import dev.pvcsync.e2e.standins.Provisioner;
 import com.google.gson.JsonObject;
 import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.NodeNetwork;
@@ -9,6 +8,7 @@ import dev.pvcsync.e2e.process.Daemon;
 import dev.pvcsync.e2e.process.DebianPackages;
 import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.process.Tools;
+import dev.pvcsync.e2e.standins.Provisioner;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
 import java.nio.file.Files;
@@ -28,10 +28,10 @@ public final class Node {
   private final Cluster cluster = Cluster.forNode();
   private final Path folder = cluster.newFolder();
 
-
   /** Returns once pods can be scheduled. */
-  public Node() { configure();
- new Provisioner(cluster.api());
+  public Node() {
+    configure();
+    new Provisioner(cluster.api());
     startContainerd();
     new Daemon(
         "kube-scheduler",

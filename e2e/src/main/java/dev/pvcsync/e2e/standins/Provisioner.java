@@ -1,23 +1,23 @@
 package dev.pvcsync.e2e.standins;
 
-import dev.pvcsync.change.Template;
-import java.util.Optional;
-import dev.pvcsync.work.Requeue;
-import dev.pvcsync.kube.Meta;
 import com.google.gson.JsonObject;
-import dev.pvcsync.kube.ApiServer;
-import dev.pvcsync.kube.Resource;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.pvcsync.kube.Json;
-import java.nio.file.Files;
-import dev.pvcsync.work.WorkLoop;
-import java.util.List;
-import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.change.Template;
 import dev.pvcsync.e2e.cluster.Observed;
-import java.nio.file.Path;
 import dev.pvcsync.e2e.process.Command;
-import java.util.Set;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.cache.Store;
+import dev.pvcsync.work.Requeue;
+import dev.pvcsync.work.WorkLoop;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Provisions and deletes volumes on the test node, when external-provisioner would. Each is a tmpfs
@@ -39,9 +39,19 @@ public final class Provisioner {
   public Provisioner(ApiServer api) {
     this.api = api;
     for (String name : List.of(OLD, NEW)) {
-      api.create(Resource.STORAGE_CLASSES, "", Json.of("metadata", Json.of("name", name), "provisioner", NAME, "volumeBindingMode", "WaitForFirstConsumer"));
+      api.create(
+          Resource.STORAGE_CLASSES,
+          "",
+          Json.of(
+              "metadata",
+              Json.of("name", name),
+              "provisioner",
+              NAME,
+              "volumeBindingMode",
+              "WaitForFirstConsumer"));
     }
-    Store.Listener<Observed> enqueue = (before, after) -> Optional.ofNullable(after).ifPresent(it -> loop.add(it.meta().key()));
+    Store.Listener<Observed> enqueue =
+        (before, after) -> Optional.ofNullable(after).ifPresent(it -> loop.add(it.meta().key()));
     claims = Observed.watch(api, Resource.CLAIMS, enqueue);
     volumes = Observed.watch(api, Resource.VOLUMES, enqueue);
     loop.start(2);
@@ -49,7 +59,8 @@ public final class Provisioner {
 
   /** The provisioner that the binder has named on a claim, or "". */
   static String askedOf(JsonObject claim) {
-    return Json.string(claim, "metadata", "annotations", "volume.kubernetes.io/storage-provisioner");
+    return Json.string(
+        claim, "metadata", "annotations", "volume.kubernetes.io/storage-provisioner");
   }
 
   /** Where the files of a claim's volume are. */
@@ -63,20 +74,32 @@ public final class Provisioner {
 
   private Requeue serve(NamespacedName name) {
     if (name.namespace().isEmpty()) {
-      volumes.get("", name.name()).map(Observed::json).filter(Provisioner::isToBeDeleted).ifPresent(this::delete);
+      volumes
+          .get("", name.name())
+          .map(Observed::json)
+          .filter(Provisioner::isToBeDeleted)
+          .ifPresent(this::delete);
     } else {
-      claims.get(name.namespace(), name.name()).map(Observed::json).filter(Provisioner::isToBeProvisioned).ifPresent(this::provision);
+      claims
+          .get(name.namespace(), name.name())
+          .map(Observed::json)
+          .filter(Provisioner::isToBeProvisioned)
+          .ifPresent(this::provision);
     }
     return Requeue.NEVER;
   }
 
   private static boolean isToBeProvisioned(JsonObject claim) {
-    return Json.string(claim, "spec", "volumeName").isEmpty() && askedOf(claim).equals(NAME) && Json.object(claim, "metadata", "annotations").has("volume.kubernetes.io/selected-node");
+    return Json.string(claim, "spec", "volumeName").isEmpty()
+        && askedOf(claim).equals(NAME)
+        && Json.object(claim, "metadata", "annotations").has("volume.kubernetes.io/selected-node");
   }
 
   /** It goes by its cache, and pays no heed to {@code claimRef}. */
   private static boolean isToBeDeleted(JsonObject volume) {
-    return Json.string(volume, "metadata", "annotations", PROVISIONED_BY).equals(NAME) && Json.string(volume, "status", "phase").equals("Released") && Json.string(volume, "spec", "persistentVolumeReclaimPolicy").equals("Delete");
+    return Json.string(volume, "metadata", "annotations", PROVISIONED_BY).equals(NAME)
+        && Json.string(volume, "status", "phase").equals("Released")
+        && Json.string(volume, "spec", "persistentVolumeReclaimPolicy").equals("Delete");
   }
 
   private void provision(JsonObject claim) {
@@ -86,10 +109,33 @@ public final class Provisioner {
       return;
     }
     JsonObject spec = Json.object(claim, "spec");
-    Command.of("sh", "-ec", "mkdir -p \"$0\"; mount --no-mtab -t tmpfs -o size=\"$1\" tmpfs \"$0\"", folder(name), Template.read(claim).storage().bytes().toBigInteger()).run();
-    api.create(Resource.VOLUMES, "", Json.of("metadata", Json.of("name", name, "annotations", Json.of(PROVISIONED_BY, NAME)), "spec", Json.of("capacity", Json.object(spec, "resources", "requests"),
-        "accessModes", spec.get("accessModes"), "storageClassName", spec.get("storageClassName"), "persistentVolumeReclaimPolicy", "Delete", "hostPath", Json.of("path", folder(name).toString()),
-        "claimRef", Json.of("namespace", meta.namespace(), "name", meta.name(), "uid", meta.uid()))));
+    Command.of(
+            "sh",
+            "-ec",
+            "mkdir -p \"$0\"; mount --no-mtab -t tmpfs -o size=\"$1\" tmpfs \"$0\"",
+            folder(name),
+            Template.read(claim).storage().bytes().toBigInteger())
+        .run();
+    api.create(
+        Resource.VOLUMES,
+        "",
+        Json.of(
+            "metadata",
+            Json.of("name", name, "annotations", Json.of(PROVISIONED_BY, NAME)),
+            "spec",
+            Json.of(
+                "capacity",
+                Json.object(spec, "resources", "requests"),
+                "accessModes",
+                spec.get("accessModes"),
+                "storageClassName",
+                spec.get("storageClassName"),
+                "persistentVolumeReclaimPolicy",
+                "Delete",
+                "hostPath",
+                Json.of("path", folder(name).toString()),
+                "claimRef",
+                Json.of("namespace", meta.namespace(), "name", meta.name(), "uid", meta.uid()))));
     provisioned.add(name);
   }
 
@@ -97,7 +143,12 @@ public final class Provisioner {
   private void delete(JsonObject volume) {
     Meta meta = Meta.of(volume);
     if (provisioned.contains(meta.name()) && Files.exists(folder(meta.name()))) {
-      Command.of("sh", "-ec", "find \"$0\" -mindepth 1 -delete; umount --no-mtab --lazy \"$0\"; rmdir \"$0\"", folder(meta.name())).run();
+      Command.of(
+              "sh",
+              "-ec",
+              "find \"$0\" -mindepth 1 -delete; umount --no-mtab --lazy \"$0\"; rmdir \"$0\"",
+              folder(meta.name()))
+          .run();
       api.delete(Resource.VOLUMES, meta, new JsonObject());
     }
   }

@@ -1,26 +1,27 @@
 package dev.pvcsync.e2e.move;
 
-import dev.pvcsync.api.Reasons;
-import dev.pvcsync.e2e.cluster.MoveRights;
-import dev.pvcsync.e2e.support.ClusterBase;
-import org.junit.jupiter.api.BeforeAll;
-import com.google.gson.JsonObject;
-import dev.pvcsync.e2e.standins.StandIns;
-import dev.pvcsync.kube.Meta;
-import dev.pvcsync.kube.ApiServer;
-import dev.pvcsync.e2e.cluster.Sandbox;
-import org.junit.jupiter.api.AutoClose;
-import dev.pvcsync.api.Names;
-import org.junit.jupiter.api.Test;
-import dev.pvcsync.kube.Json;
-import dev.pvcsync.kube.Resource;
-import dev.pvcsync.e2e.cluster.Cluster;
-import org.junit.jupiter.api.Tag;
-import dev.pvcsync.e2e.process.ControllerProcess;
-import dev.pvcsync.e2e.fixtures.Workload;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.pvcsync.e2e.process.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.MoveRights;
+import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.process.ControllerProcess;
+import dev.pvcsync.e2e.standins.StandIns;
+import dev.pvcsync.e2e.support.ClusterBase;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** What keeps a move from beginning, and the bounds on its rights. Nothing is copied here. */
 @Tag("slow")
@@ -36,7 +37,8 @@ class MoveRefusalIT extends ClusterBase {
   @BeforeAll
   static void start() {
     rights = new MoveRights(CLUSTER);
-    controller = ControllerProcess.start(CLUSTER.controllerKubeconfig(), "--move-image=pvc-sync:0.4.0");
+    controller =
+        ControllerProcess.start(CLUSTER.controllerKubeconfig(), "--move-image=pvc-sync:0.4.0");
   }
 
   @Test
@@ -56,7 +58,8 @@ class MoveRefusalIT extends ClusterBase {
 
     Sandbox other = newBox();
     other.deploy(new Workload("db"));
-    assertThat(new Move(other, "storageClassName: gp4").create().await(Reasons.BLOCKED)).contains("no StorageClass gp4");
+    assertThat(new Move(other, "storageClassName: gp4").create().await(Reasons.BLOCKED))
+        .contains("no StorageClass gp4");
   }
 
   @Test
@@ -108,15 +111,36 @@ class MoveRefusalIT extends ClusterBase {
   @Test
   void theGuardBoundsTheRights() {
     box.deploy(new Workload("db"));
-    Meta volume = new Meta("", Json.string(box.get(Resource.CLAIMS, "data-db-0"), "spec", "volumeName"), "", "");
+    Meta volume =
+        new Meta(
+            "", Json.string(box.get(Resource.CLAIMS, "data-db-0"), "spec", "volumeName"), "", "");
     ApiServer api = AS_CONTROLLER.dryRun();
-    String pod = "{metadata: {name: p, labels: {pvcsync.dev/move: db}}, spec: {automountServiceAccountToken: false, schedulingGates: [{name: pvcsync.dev/move}], containers: [{name: c, image: %s}]}}";
+    String pod =
+        "{metadata: {name: p, labels: {pvcsync.dev/move: db}}, spec: {automountServiceAccountToken:"
+            + " false, schedulingGates: [{name: pvcsync.dev/move}], containers: [{name: c, image:"
+            + " %s}]}}";
 
-    assertDenied("only the pods of a move", () -> api.delete(Resource.PODS, box.meta("db-0"), new JsonObject()));
-    assertDenied("only run pvc-sync's copy", () -> api.create(Resource.PODS, box.namespace(), Sandbox.yaml(pod.formatted("other"))));
-    assertDenied("own finalizer and label", () -> api.patch(Resource.PODS, box.meta("db-0"), Sandbox.yaml("metadata: {labels: {pvcsync.dev/move: db, a: b}}")));
-    assertDenied("only the reclaim policy", () -> api.patch(Resource.VOLUMES, volume, Sandbox.yaml("spec: {mountOptions: [ro]}")));
-    assertDenied("same namespace", () -> api.patch(Resource.VOLUMES, volume, Sandbox.yaml("spec: {claimRef: {namespace: default}}")));
+    assertDenied(
+        "only the pods of a move",
+        () -> api.delete(Resource.PODS, box.meta("db-0"), new JsonObject()));
+    assertDenied(
+        "only run pvc-sync's copy",
+        () -> api.create(Resource.PODS, box.namespace(), Sandbox.yaml(pod.formatted("other"))));
+    assertDenied(
+        "own finalizer and label",
+        () ->
+            api.patch(
+                Resource.PODS,
+                box.meta("db-0"),
+                Sandbox.yaml("metadata: {labels: {pvcsync.dev/move: db, a: b}}")));
+    assertDenied(
+        "only the reclaim policy",
+        () -> api.patch(Resource.VOLUMES, volume, Sandbox.yaml("spec: {mountOptions: [ro]}")));
+    assertDenied(
+        "same namespace",
+        () ->
+            api.patch(
+                Resource.VOLUMES, volume, Sandbox.yaml("spec: {claimRef: {namespace: default}}")));
     assertDenied("cannot delete", () -> api.delete(Resource.VOLUMES, volume, new JsonObject()));
     api.patch(Resource.VOLUMES, volume, Sandbox.yaml("spec: {claimRef: {name: other}}"));
   }
@@ -130,6 +154,8 @@ class MoveRefusalIT extends ClusterBase {
   }
 
   private static JsonObject claim() {
-    return Sandbox.yaml("{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data-db-0}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}");
+    return Sandbox.yaml(
+        "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data-db-0}, spec:"
+            + " {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}");
   }
 }

@@ -1,6 +1,5 @@
 package dev.pvcsync.e2e.move;
 
-import java.util.Set;
 import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +25,7 @@ import dev.pvcsync.move.steps.ReplicaObjects;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Takes the steps of one replica's move as an administrator, and between them stands in for the
@@ -39,14 +39,14 @@ final class StepDriver implements CopyPods {
   private final ApiServer api;
   private final Sandbox box;
   private final int ordinal;
- private final Set<String> claims;
+  private final Set<String> claims;
   private final Map<String, PvcMove.Target> templates;
 
   StepDriver(ApiServer api, Sandbox box, int ordinal, Map<String, PvcMove.Target> templates) {
     this.api = api;
     this.box = box;
     this.ordinal = ordinal;
- this.claims = Set.copyOf(box.uids(Resource.CLAIMS).values());
+    this.claims = Set.copyOf(box.uids(Resource.CLAIMS).values());
     this.templates = templates;
   }
 

@@ -1,34 +1,39 @@
 package dev.pvcsync.e2e.node;
 
-import dev.pvcsync.kube.Meta;
-import dev.pvcsync.e2e.standins.Provisioner;
-import dev.pvcsync.kube.Resource;
-import dev.pvcsync.api.Reasons;
-import dev.pvcsync.e2e.support.NodeBase;
-import dev.pvcsync.api.Names;
-import org.junit.jupiter.api.Test;
-import java.util.HashSet;
-import java.util.Map;
-import java.util.stream.Collectors;
-import dev.pvcsync.e2e.cluster.Observed;
-import java.util.Set;
+import static dev.pvcsync.e2e.process.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.api.Reasons;
+import dev.pvcsync.e2e.cluster.Observed;
 import dev.pvcsync.e2e.move.Move;
-import dev.pvcsync.objects.RawObjects;
-import org.junit.jupiter.api.BeforeEach;
-import dev.pvcsync.kube.Json;
+import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.Jvm;
 import dev.pvcsync.e2e.process.Waiting;
-import dev.pvcsync.e2e.process.Command;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.pvcsync.e2e.process.Waiting.eventually;
-import org.junit.jupiter.api.Order;
+import dev.pvcsync.e2e.standins.Provisioner;
+import dev.pvcsync.e2e.support.NodeBase;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
+import dev.pvcsync.objects.RawObjects;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
 
-/** PostgreSQL moves to another class and a smaller size, under the chart's own Deployment and guard. */
+/**
+ * PostgreSQL moves to another class and a smaller size, under the chart's own Deployment and guard.
+ */
 @Order(Integer.MAX_VALUE - 2)
 class MoveIT extends NodeBase {
-  private static final String[] OLD = {"persistence.storageClass=" + Provisioner.OLD, "persistence.size=400Mi"};
+  private static final String[] OLD = {
+    "persistence.storageClass=" + Provisioner.OLD, "persistence.size=400Mi"
+  };
 
   @Override
   protected boolean movesVolumes() {
@@ -46,27 +51,39 @@ class MoveIT extends NodeBase {
     Map<String, String> volumes = volumes();
     Set<String> down = new HashSet<>();
     AtomicInteger mostDown = new AtomicInteger();
-    Observed.watch(CLUSTER.api(), Resource.PODS, (before, after) -> {
-      if (after != null && after.meta().namespace().equals(box.namespace()) && after.meta().name().matches("db-\\d")) {
-        down.remove(after.meta().name());
-        if (RawObjects.isTerminating(after.json()) || !RawObjects.hasCondition(after.json(), "Ready")) {
-          down.add(after.meta().name());
-        }
-        mostDown.accumulateAndGet(down.size(), Math::max);
-      }
-    });
+    Observed.watch(
+        CLUSTER.api(),
+        Resource.PODS,
+        (before, after) -> {
+          if (after != null
+              && after.meta().namespace().equals(box.namespace())
+              && after.meta().name().matches("db-\\d")) {
+            down.remove(after.meta().name());
+            if (RawObjects.isTerminating(after.json())
+                || !RawObjects.hasCondition(after.json(), "Ready")) {
+              down.add(after.meta().name());
+            }
+            mostDown.accumulateAndGet(down.size(), Math::max);
+          }
+        });
     try (DatabaseClient client = new DatabaseClient(db)) {
       Move move = shrink(db, "200Mi");
-      assertThat(command("plan", "-f", "-").input(move.manifest()).attempt().out()).contains("3 claims", "3 restarts");
+      assertThat(command("plan", "-f", "-").input(move.manifest()).attempt().out())
+          .contains("3 claims", "3 restarts");
       move.create();
       assertThat(command("wait", "pvcmove/move", "--timeout=10m").run()).contains("Moved 3 claims");
 
       assertThat(client.report().rowsLost()).isZero();
-      assertThat(INVARIANTS.deletedPods(box.namespace())).filteredOn(pod -> !pod.contains("-copy-")).containsExactly("db-2", "db-1", "db-0");
+      assertThat(INVARIANTS.deletedPods(box.namespace()))
+          .filteredOn(pod -> !pod.contains("-copy-"))
+          .containsExactly("db-2", "db-1", "db-0");
       assertThat(mostDown).hasValue(1);
       assertMoved(move, volumes);
       assertThat(move.claims()).allMatch(claim -> Json.number(claim, "bytesCopied") > 1 << 20);
-      System.out.println(box.kubectl("get", "pvcmove,pvc").run() + box.kubectl("get", "pvcmove", "-o=yaml").run() + String.join("\n", box.events(Resource.PVC_MOVES, Move.NAME)));
+      System.out.println(
+          box.kubectl("get", "pvcmove,pvc").run()
+              + box.kubectl("get", "pvcmove", "-o=yaml").run()
+              + String.join("\n", box.events(Resource.PVC_MOVES, Move.NAME)));
     }
     JsonObject before = box.statefulSet("db");
     assertThat(db.upgrade().attempt().both()).doesNotContain("Warning", "Error");
@@ -76,7 +93,9 @@ class MoveIT extends NodeBase {
 
   @Test
   void soDoesARestrictedOneWithAReplicaThatIsScaledDown() {
-    box.kubectl("label", "namespace", box.namespace(), "pod-security.kubernetes.io/enforce=restricted").run();
+    box.kubectl(
+            "label", "namespace", box.namespace(), "pod-security.kubernetes.io/enforce=restricted")
+        .run();
     Postgres db = postgres("db", OLD[0], OLD[1], "restricted=true");
     Map<String, String> volumes = volumes();
     db.psql("db-1", "create table kept as select 42").run();
@@ -117,22 +136,32 @@ class MoveIT extends NodeBase {
 
   private void assertMoved(Move move, Map<String, String> volumesBefore) {
     move.awaitNothingLeft();
-    assertThat(move.claims()).hasSameSizeAs(volumesBefore.keySet()).allSatisfy(status -> {
-      String name = Json.string(status, "name");
-      JsonObject claim = box.get(Resource.CLAIMS, name);
-      JsonObject kept = box.get(Resource.CLAIMS, Json.string(status, "keptClaim"));
-      assertThat(Json.string(claim, "spec", "storageClassName")).isEqualTo(Provisioner.NEW);
-      assertThat(Provisioner.folderOf(claim).toFile().getTotalSpace()).isEqualTo(200L << 20);
-      assertThat(Json.string(kept, "spec", "volumeName")).isEqualTo(volumesBefore.get(name));
-      assertThat(Provisioner.folderOf(kept).resolve("postgres/PG_VERSION")).exists();
-    });
+    assertThat(move.claims())
+        .hasSameSizeAs(volumesBefore.keySet())
+        .allSatisfy(
+            status -> {
+              String name = Json.string(status, "name");
+              JsonObject claim = box.get(Resource.CLAIMS, name);
+              JsonObject kept = box.get(Resource.CLAIMS, Json.string(status, "keptClaim"));
+              assertThat(Json.string(claim, "spec", "storageClassName")).isEqualTo(Provisioner.NEW);
+              assertThat(Provisioner.folderOf(claim).toFile().getTotalSpace())
+                  .isEqualTo(200L << 20);
+              assertThat(Json.string(kept, "spec", "volumeName"))
+                  .isEqualTo(volumesBefore.get(name));
+              assertThat(Provisioner.folderOf(kept).resolve("postgres/PG_VERSION")).exists();
+            });
   }
 
   private Map<String, String> volumes() {
-    return box.list(Resource.CLAIMS).stream().collect(Collectors.toMap(claim -> Meta.of(claim).name(), claim -> Json.string(claim, "spec", "volumeName")));
+    return box.list(Resource.CLAIMS).stream()
+        .collect(
+            Collectors.toMap(
+                claim -> Meta.of(claim).name(), claim -> Json.string(claim, "spec", "volumeName")));
   }
 
   private Command command(Object... arguments) {
-    return Jvm.pvcSync().with(arguments).with("--kubeconfig", CLUSTER.kubeconfig(), "-n", box.namespace());
+    return Jvm.pvcSync()
+        .with(arguments)
+        .with("--kubeconfig", CLUSTER.kubeconfig(), "-n", box.namespace());
   }
 }

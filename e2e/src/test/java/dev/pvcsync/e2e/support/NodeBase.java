@@ -47,9 +47,13 @@ public abstract class NodeBase {
     return Build.current();
   }
 
-  protected boolean movesVolumes() { return false; }
+  protected boolean movesVolumes() {
+    return false;
+  }
 
- @BeforeEach public final void deployPvcSync() { PVC_SYNC.deploy(build(), movesVolumes());
+  @BeforeEach
+  public final void deployPvcSync() {
+    PVC_SYNC.deploy(build(), movesVolumes());
   }
 
   public final Postgres postgres(String name, String... values) {

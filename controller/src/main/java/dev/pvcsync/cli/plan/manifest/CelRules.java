@@ -38,12 +38,17 @@ final class CelRules {
           self ->
               Stream.of("storage", "storageClassName", "volumeAttributesClassName")
                   .noneMatch(self::has),
- "has(self.storageClassName) || has(self.storage) || has(self.accessModes)", self -> Stream.of("storageClassName", "storage", "accessModes").anyMatch(self::has));
+          "has(self.storageClassName) || has(self.storage) || has(self.accessModes)",
+          self -> Stream.of("storageClassName", "storage", "accessModes").anyMatch(self::has));
 
   /** Those whose {@code self} is no object. */
-  private static final Map<String, Predicate<JsonElement>> OF_VALUES = Map.of(
-      "self.matches('^[0-9.]*[1-9]')", self -> Json.string(self).matches("[0-9.]*[1-9].*"),
-      "size(self) == 1 || !('ReadWriteOncePod' in self)", self -> Json.strings(self).size() == 1 || !Json.strings(self).contains("ReadWriteOncePod"));
+  private static final Map<String, Predicate<JsonElement>> OF_VALUES =
+      Map.of(
+          "self.matches('^[0-9.]*[1-9]')", self -> Json.string(self).matches("[0-9.]*[1-9].*"),
+          "size(self) == 1 || !('ReadWriteOncePod' in self)",
+              self ->
+                  Json.strings(self).size() == 1
+                      || !Json.strings(self).contains("ReadWriteOncePod"));
 
   /** That all keys of a map or items of a list match a pattern, or that none does. */
   private static final Pattern EACH_KEY =
@@ -53,7 +58,8 @@ final class CelRules {
 
   static Predicate<JsonElement> of(String rule) {
     if (rule.contains("oldSelf")) {
-      return self -> true; // It is about a create or an update, and a file does not show which it is.
+      return self ->
+          true; // It is about a create or an update, and a file does not show which it is.
     }
     if (OF_VALUES.containsKey(rule)) {
       return OF_VALUES.get(rule);

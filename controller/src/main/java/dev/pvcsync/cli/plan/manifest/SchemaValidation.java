@@ -1,14 +1,14 @@
 package dev.pvcsync.cli.plan.manifest;
 
-import dev.pvcsync.api.ReplicaMove;
-import dev.pvcsync.api.PvcMove;
 import com.google.common.base.Ascii;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import dev.pvcsync.api.ClusterPvcSync;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.api.PvcMove;
 import dev.pvcsync.api.PvcSync;
+import dev.pvcsync.api.ReplicaMove;
 import dev.pvcsync.api.StatefulSetRecreation;
 import dev.pvcsync.kube.BundledYaml;
 import dev.pvcsync.kube.Json;
@@ -28,7 +28,7 @@ final class SchemaValidation {
   static final JsonObject PVC_SYNC = BundledYaml.schemaOf(Resource.PVC_SYNCS);
   static final JsonObject CLUSTER_PVC_SYNC = BundledYaml.schemaOf(Resource.CLUSTER_PVC_SYNCS);
   static final JsonObject PVC_MOVE = BundledYaml.schemaOf(Resource.PVC_MOVES);
- private static final JsonObject PARTS = BundledYaml.load("file-schemas.yaml");
+  private static final JsonObject PARTS = BundledYaml.load("file-schemas.yaml");
 
   private final YamlDocument document;
 
@@ -52,9 +52,13 @@ final class SchemaValidation {
     if (Ascii.equalsIgnoreCase(kind, ClusterPvcSync.KIND)) {
       return Optional.of(Resource.CLUSTER_PVC_SYNCS);
     }
-    if (Ascii.equalsIgnoreCase(kind, PvcMove.KIND)) { return Optional.of(Resource.PVC_MOVES); }
- return kind.isEmpty() || Ascii.equalsIgnoreCase(kind, PvcSync.KIND)
-            || (apiVersion.startsWith(Names.GROUP) && !List.of(StatefulSetRecreation.KIND, ReplicaMove.KIND).contains(kind))
+    if (Ascii.equalsIgnoreCase(kind, PvcMove.KIND)) {
+      return Optional.of(Resource.PVC_MOVES);
+    }
+    return kind.isEmpty()
+            || Ascii.equalsIgnoreCase(kind, PvcSync.KIND)
+            || (apiVersion.startsWith(Names.GROUP)
+                && !List.of(StatefulSetRecreation.KIND, ReplicaMove.KIND).contains(kind))
         ? Optional.of(Resource.PVC_SYNCS)
         : Optional.empty();
   }
@@ -87,7 +91,12 @@ final class SchemaValidation {
       druid(json);
     } else {
       json.remove("status");
-      check("", json, resource.equals(Resource.PVC_SYNCS) ? PVC_SYNC : resource.equals(Resource.PVC_MOVES) ? PVC_MOVE : CLUSTER_PVC_SYNC);
+      check(
+          "",
+          json,
+          resource.equals(Resource.PVC_SYNCS)
+              ? PVC_SYNC
+              : resource.equals(Resource.PVC_MOVES) ? PVC_MOVE : CLUSTER_PVC_SYNC);
     }
   }
 
