@@ -35,7 +35,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Predicate;
 
 /** One pass over the moves of one StatefulSet, which takes one step at most. */
 final class MoveReconciler {
@@ -144,10 +143,7 @@ final class MoveReconciler {
       Optional<PvcMoveView> move,
       Optional<MovePlan> plan,
       AtomicReference<Outcome> tried) {
-    Predicate<Outcome> report =
-        outcome ->
-            request.intent() == Intent.NONE
-                || report(name, outcome, move.orElseThrow(), plan.orElseThrow());
+    Optional<PvcMoveView> asking = move.filter(unused -> request.intent() != Intent.NONE);
     Outcome outcome =
         executor.step(
             request,
@@ -157,7 +153,9 @@ final class MoveReconciler {
               downtimes.note(name, next);
               // Once the record is gone, only the status says how the attempt ended.
               checkState(
-                  !CLOSING.contains(next.state()) || report.test(next),
+                  !CLOSING.contains(next.state())
+                      || asking.isEmpty()
+                      || report(name, next, asking.get(), plan.orElseThrow()),
                   "The status of PVCMove %s could not be written.",
                   request.pvcMove());
             });
@@ -165,7 +163,7 @@ final class MoveReconciler {
       // The caches are behind.
       return Requeue.SOON;
     }
-    report.test(outcome);
+    asking.ifPresent(it -> report(name, outcome, it, plan.orElseThrow()));
     if (outcome.state().step() instanceof Step.Write) {
       return Requeue.NOW;
     }

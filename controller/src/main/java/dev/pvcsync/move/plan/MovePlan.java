@@ -61,7 +61,7 @@ public record MovePlan(
         replicas,
         new MoveRules(inventory, move).obstacle(statefulSet, claims),
         statefulSet
-            .map(view -> replicas.keySet().stream().filter(view.ordinals()::contains).count())
+            .map(view -> replicas.keySet().stream().filter(view.ordinals()).count())
             .orElse(0L));
   }
 

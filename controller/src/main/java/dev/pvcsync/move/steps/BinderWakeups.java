@@ -1,15 +1,15 @@
 package dev.pvcsync.move.steps;
 
-import org.jspecify.annotations.Nullable;
-import dev.pvcsync.kube.cache.Expiring;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
-import java.util.stream.Stream;
+import dev.pvcsync.kube.cache.Expiring;
 import java.time.Duration;
 import java.util.Set;
-import dev.pvcsync.kube.Json;
-import dev.pvcsync.kube.ApiServer;
-import dev.pvcsync.kube.Meta;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Has the binder look at a pending claim again. If its cache was behind the first time, it would
@@ -30,14 +30,22 @@ final class BinderWakeups {
   /** Any change of the claim will do, so the annotation is removed at once. */
   void wake(ClaimObjects objects) {
     Stream.concat(objects.claim().stream(), objects.kept().stream())
-        .filter(claim -> Json.string(claim, "status", "phase").equals("Pending") && lately.add(Meta.of(claim).uid()))
-        .map(Meta::of).forEach(claim -> {
-          annotate(claim, "true");
-          annotate(claim, null);
-        });
+        .filter(
+            claim ->
+                Json.string(claim, "status", "phase").equals("Pending")
+                    && lately.add(Meta.of(claim).uid()))
+        .map(Meta::of)
+        .forEach(
+            claim -> {
+              annotate(claim, "true");
+              annotate(claim, null);
+            });
   }
 
   private void annotate(Meta claim, @Nullable String value) {
-    api.patch(Resource.CLAIMS, claim, Json.of("metadata", Json.of("uid", claim.uid(), "annotations", Json.of(TOUCHED, value))));
+    api.patch(
+        Resource.CLAIMS,
+        claim,
+        Json.of("metadata", Json.of("uid", claim.uid(), "annotations", Json.of(TOUCHED, value))));
   }
 }

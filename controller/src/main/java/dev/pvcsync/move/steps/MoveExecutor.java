@@ -29,14 +29,14 @@ public final class MoveExecutor {
   private final ApiServer api;
   private final CopyPods copyPods;
   private final String image;
- private final BinderWakeups binder;
+  private final BinderWakeups binder;
 
   /** The image is only named, by a placeholder that never runs. */
   public MoveExecutor(ApiServer api, CopyPods copyPods, String image) {
     this.api = api;
     this.copyPods = copyPods;
     this.image = image;
- this.binder = new BinderWakeups(api);
+    this.binder = new BinderWakeups(api);
   }
 
   /**
@@ -66,7 +66,11 @@ public final class MoveExecutor {
           .subject()
           .ifPresentOrElse(
               it -> writes.send(write, objects.claims().get(it.claim()), it.side()),
-              () -> writes.send(write)); } else if (decision.state() == State.BINDING) { objects.claims().forEach(binder::wake); } return outcome;
+              () -> writes.send(write));
+    } else if (decision.state() == State.BINDING) {
+      objects.claims().forEach(binder::wake);
+    }
+    return outcome;
   }
 
   /** Why the swap would not go through, or "". */

@@ -48,7 +48,7 @@ public record Move(Sandbox box, String target) {
     Waiting.eventually(
         () -> {
           last.set(ready());
-          if (!Json.string(last.get(), "reason").equals(reason)) {
+          if (!Json.string(requireNonNull(last.get()), "reason").equals(reason)) {
             throw new AssertionError(
                 "The PVCMove in %s is not %s: %s".formatted(box.namespace(), reason, last));
           }

@@ -21,6 +21,8 @@ public final class MoveSoak {
    */
   private static final int WRITES = 20;
 
+  private static final List<Trial.Fault> FAULTS = List.of(Trial.Fault.values());
+
   private MoveSoak() {}
 
   public static void main(String[] args) {
@@ -56,6 +58,6 @@ public final class MoveSoak {
         node,
         "write " + write,
         call -> !call.resource().matches("events|.*/status") && seen.incrementAndGet() == write,
-        Trial.Fault.values()[random.nextInt(Trial.Fault.values().length)]);
+        FAULTS.get(random.nextInt(FAULTS.size())));
   }
 }

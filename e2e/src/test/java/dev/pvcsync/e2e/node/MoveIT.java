@@ -80,10 +80,6 @@ class MoveIT extends NodeBase {
       assertThat(mostDown).hasValue(1);
       assertMoved(move, volumes);
       assertThat(move.claims()).allMatch(claim -> Json.number(claim, "bytesCopied") > 1 << 20);
-      System.out.println(
-          box.kubectl("get", "pvcmove,pvc").run()
-              + box.kubectl("get", "pvcmove", "-o=yaml").run()
-              + String.join("\n", box.events(Resource.PVC_MOVES, Move.NAME)));
     }
     JsonObject before = box.statefulSet("db");
     assertThat(db.upgrade().attempt().both()).doesNotContain("Warning", "Error");
