@@ -1,6 +1,7 @@
 package dev.pvcsync.move.steps;
 
 import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
@@ -54,20 +55,27 @@ public final class ImageCopyPods implements CopyPods {
   public boolean isWaiting(JsonObject pod) {
     List<String> phases =
         Json.objects(pod, "status", "containerStatuses").stream()
-            .map(status -> Json.string(report(Meta.of(pod), status), "phase"))
+            .map(
+                status ->
+                    Json.string(
+                        report(
+                            Meta.of(pod),
+                            status,
+                            Json.object(pod, "metadata", "annotations").has(Names.STOPPED_POD)),
+                        "phase"))
             .toList();
     return phases.size() == Json.objects(pod, "spec", "containers").size()
         && phases.stream().allMatch("Waiting"::equals);
   }
 
-  private JsonObject report(Meta pod, JsonObject status) {
+  private JsonObject report(Meta pod, JsonObject status, boolean told) {
     if (!Json.object(status, "state").has("running")) {
       return new JsonObject();
     }
     List<String> key = List.of(pod.uid(), Json.string(status, "name"));
     JsonObject last = reports.getOrDefault(key, new JsonObject());
     // A copy waits until it is told of the stop, or ends.
-    if (!Json.string(last, "phase").equals("Waiting")) {
+    if (told || !Json.string(last, "phase").equals("Waiting")) {
       try {
         last =
             api.log(pod, key.get(1), LINES).stream()

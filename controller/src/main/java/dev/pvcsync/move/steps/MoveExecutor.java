@@ -29,14 +29,14 @@ public final class MoveExecutor {
   private final ApiServer api;
   private final CopyPods copyPods;
   private final String image;
-  private final BinderWakeups binder;
+  private final Wakeups wakeups;
 
   /** The image is only named, by a placeholder that never runs. */
   public MoveExecutor(ApiServer api, CopyPods copyPods, String image) {
     this.api = api;
     this.copyPods = copyPods;
     this.image = image;
-    this.binder = new BinderWakeups(api);
+    this.wakeups = new Wakeups(api);
   }
 
   /**
@@ -68,7 +68,9 @@ public final class MoveExecutor {
               it -> writes.send(write, objects.claims().get(it.claim()), it.side()),
               () -> writes.send(write));
     } else if (decision.state() == State.BINDING) {
-      objects.claims().forEach(binder::wake);
+      objects.claims().forEach(wakeups::binder);
+    } else if (decision.state() == State.COPYING && copy == Copy.FINISHING) {
+      objects.copyPod().filter(copyPods::isWaiting).ifPresent(wakeups::kubelet);
     }
     return outcome;
   }
