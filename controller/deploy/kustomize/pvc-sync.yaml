@@ -52,8 +52,9 @@ metadata:
     app.kubernetes.io/name: "pvc-sync"
     app.kubernetes.io/instance: "pvc-sync"
 rules:
-  - {apiGroups: [pvcsync.dev], resources: [pvcsyncs], verbs: [get, list, watch]}
-  - {apiGroups: [pvcsync.dev], resources: [pvcsyncs/status], verbs: [patch]}
+  - {apiGroups: [pvcsync.dev], resources: [pvcmoves, pvcsyncs], verbs: [get, list, watch]}
+  - {apiGroups: [pvcsync.dev], resources: [pvcmoves/status, pvcsyncs/status], verbs: [patch]}
+  - {apiGroups: [pvcsync.dev], resources: [replicamoves], verbs: [list]}
   - {apiGroups: [pvcsync.dev], resources: [statefulsetrecreations], verbs: [get, list, watch, create, update, delete]}
   - {apiGroups: [apps], resources: [statefulsets], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [apps], resources: [statefulsets/status], verbs: [patch]}
@@ -115,7 +116,7 @@ metadata:
     app.kubernetes.io/instance: "pvc-sync"
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
-  - {apiGroups: [pvcsync.dev], resources: [clusterpvcsyncs, pvcsyncs, statefulsetrecreations], verbs: [get, list, watch]}
+  - {apiGroups: [pvcsync.dev], resources: [clusterpvcsyncs, pvcmoves, pvcsyncs, replicamoves, statefulsetrecreations], verbs: [get, list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -126,7 +127,7 @@ metadata:
     app.kubernetes.io/instance: "pvc-sync"
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
-  - {apiGroups: [pvcsync.dev], resources: [pvcsyncs], verbs: [create, update, patch, delete, deletecollection]}
+  - {apiGroups: [pvcsync.dev], resources: [pvcmoves, pvcsyncs], verbs: [create, update, patch, delete, deletecollection]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -835,7 +836,7 @@ spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules:
-      - {apiGroups: [pvcsync.dev], apiVersions: ["*"], resources: [statefulsetrecreations], operations: [CREATE, UPDATE]}
+      - {apiGroups: [pvcsync.dev], apiVersions: ["*"], resources: [statefulsetrecreations, replicamoves], operations: [CREATE, UPDATE]}
   validations:
     # The garbage collector updates a record that is deleted in the foreground.
     - expression: >-
@@ -843,7 +844,7 @@ spec:
         (request.operation == 'UPDATE' && has(oldObject.metadata.deletionTimestamp) &&
         object.spec == oldObject.spec && object.status == oldObject.status)
       reason: Forbidden
-      message: Only pvc-sync may write a StatefulSetRecreation, since it creates the StatefulSet that one holds.
+      message: Only pvc-sync may write a StatefulSetRecreation or a ReplicaMove, since it acts on what they say.
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

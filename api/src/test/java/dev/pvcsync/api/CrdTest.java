@@ -96,7 +96,14 @@ class CrdTest {
       return "string";
     }
     return Map.<Type, String>of(
-            int.class, "integer", long.class, "integer", Boolean.class, "boolean")
+            int.class,
+            "integer",
+            long.class,
+            "integer",
+            Boolean.class,
+            "boolean",
+            boolean.class,
+            "boolean")
         .getOrDefault(type, "object");
   }
 }

@@ -154,13 +154,7 @@ final class RunCommand implements Callable<Integer> {
     Connection connection = cluster.connect();
     Metrics metrics = new Metrics();
     ApiServer api = connection.api(cluster.requestTimeout, metrics::request);
-    Controller.Scope scope =
-        new Controller.Scope(
-            watched,
-            cluster.druid,
-            webhook.isOn(),
-            relabelPods,
-            Optional.ofNullable(moveImage).map(image -> new Moves.Settings(image, moveMaxDown)));
+    Controller.Scope scope = scope(watched);
     boolean shared = watched.size() > 1 || namespaces.isEmpty();
     Controller controller =
         new Controller(api, metrics, scope, new Controller.Limits(workers, maxHeld, shared));
@@ -223,6 +217,15 @@ final class RunCommand implements Callable<Integer> {
     }
     log.error("Lost the lease, so another replica may be working; exiting");
     return LOST_LEASE;
+  }
+
+  private Controller.Scope scope(List<String> watched) {
+    return new Controller.Scope(
+        watched,
+        cluster.druid,
+        webhook.isOn(),
+        relabelPods,
+        Optional.ofNullable(moveImage).map(image -> new Moves.Settings(image, moveMaxDown)));
   }
 
   /** Leaves it to the shutdown hook to end the process. */
