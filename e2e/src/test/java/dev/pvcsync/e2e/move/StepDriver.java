@@ -39,14 +39,14 @@ final class StepDriver implements CopyPods {
   private final ApiServer api;
   private final Sandbox box;
   private final int ordinal;
-  private final Set<String> claims;
+
   private final Map<String, PvcMove.Target> templates;
 
   StepDriver(ApiServer api, Sandbox box, int ordinal, Map<String, PvcMove.Target> templates) {
     this.api = api;
     this.box = box;
     this.ordinal = ordinal;
-    this.claims = Set.copyOf(box.uids(Resource.CLAIMS).values());
+
     this.templates = templates;
   }
 
@@ -70,6 +70,7 @@ final class StepDriver implements CopyPods {
   }
 
   private State step() {
+    Set<String> claims = Set.copyOf(box.uids(Resource.CLAIMS).values());
     MoveRequest request =
         new MoveRequest(box.meta("move"), "db", ordinal, templates, claims, intent);
     try {
