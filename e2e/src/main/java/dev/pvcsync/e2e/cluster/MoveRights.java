@@ -1,17 +1,38 @@
 package dev.pvcsync.e2e.cluster;
 
 import dev.pvcsync.e2e.process.Repo;
+import dev.pvcsync.e2e.process.Waiting;
 
 /**
  * Gives the chart's ServiceAccount the rights and the guard of {@code moveVolumes}, until it is
  * closed.
  */
 public final class MoveRights implements AutoCloseable {
+  private static final String RECORD =
+      """
+      apiVersion: pvcsync.dev/v1alpha1
+      kind: ReplicaMove
+      metadata: {name: probe}
+      spec:
+        {pvcMove: a, pvcMoveUID: a, namespaceUID: a, ordinal: 0, copyPod: a,
+         claims: {a: {uid: a, oldVolume: a, temporaryClaim: a, keptClaim: a, target: {storage: 1Gi}}}}
+      status: {phase: Copying}
+      """;
+
   private final Cluster cluster;
 
   public MoveRights(Cluster cluster) {
     this.cluster = cluster;
     set(true);
+    Waiting.until(
+        "the guard to change",
+        () ->
+            !cluster
+                .kubectl("create", "--dry-run=server", "-n", "default", "-f", "-")
+                .input(RECORD)
+                .attempt()
+                .err()
+                .contains("Only pvc-sync"));
   }
 
   private void set(boolean on) {
@@ -24,7 +45,9 @@ public final class MoveRights implements AutoCloseable {
             Cluster.RELEASE,
             "--reuse-values",
             "--set",
-            "moveVolumes=" + on)
+            "moveVolumes=" + on,
+            "--set-json",
+            "guard.exemptUsers=" + (on ? "[\"admin\"]" : "[]"))
         .run();
   }
 

@@ -129,7 +129,7 @@ public final class StandIns {
                 : Json.of("driver", DRIVER, "volumeHandle", meta.uid()),
             "claimRef",
             Json.of("namespace", meta.namespace(), "name", meta.name(), "uid", meta.uid()));
-    Stream.of("accessModes", "storageClassName", "volumeAttributesClassName")
+    Stream.of("accessModes", "volumeMode", "storageClassName", "volumeAttributesClassName")
         .filter(spec::has)
         .forEach(field -> volume.add(field, spec.get(field)));
     api.create(

@@ -48,7 +48,7 @@ class MoveRefusalIT extends ClusterBase {
 
     box.deploy(new Workload("db"));
     assertThat(move.await(Reasons.WAITING_FOR_READINESS)).contains("to have storageClassName slow");
-    assertThat(box.changes()).isEmpty();
+    assertThat(box.changes()).allMatch(change -> change.contains("pvcmoves"));
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.PvcMove;
+import dev.pvcsync.e2e.cluster.MoveRights;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.standins.StandIns;
@@ -19,12 +20,20 @@ import dev.pvcsync.objects.RawObjects;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The steps of a move, against the real binder, StatefulSet controller and garbage collector. */
 class MoveStepsIT extends ClusterBase {
+  @AutoClose static MoveRights rights;
+
+  @BeforeAll
+  static void allowRecords() {
+    rights = new MoveRights(CLUSTER);
+  }
+
   private static final PvcMove.Target SMALLER = new PvcMove.Target(StandIns.FIXED, "512Mi", null);
 
   private final StepDriver move = driver(1, Map.of("data", SMALLER));
