@@ -2,6 +2,10 @@ package dev.pvcsync.e2e.cluster;
 
 import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.process.Waiting;
+import dev.pvcsync.kube.Filter;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.Resource;
 
 /**
  * Gives the chart's ServiceAccount the rights and the guard of {@code moveVolumes}, until it is
@@ -53,6 +57,30 @@ public final class MoveRights implements AutoCloseable {
 
   @Override
   public void close() {
+    // The chart keeps the rights while there is a record.
+    cluster
+        .api()
+        .list(
+            Resource.REPLICA_MOVES,
+            "",
+            Filter.NONE,
+            record -> {
+              cluster
+                  .api()
+                  .patch(
+                      Resource.REPLICA_MOVES,
+                      Meta.of(record),
+                      Json.of("metadata", Json.of("finalizers", null)));
+              cluster
+                  .kubectl(
+                      "delete",
+                      "replicamove",
+                      Meta.of(record).name(),
+                      "-n",
+                      Meta.of(record).namespace(),
+                      "--ignore-not-found")
+                  .run();
+            });
     set(false);
   }
 }
