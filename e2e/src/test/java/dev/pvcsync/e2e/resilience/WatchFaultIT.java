@@ -161,7 +161,7 @@ class WatchFaultIT extends ClusterBase {
     Supplier<List<ProxiedCall>> open =
         () ->
             proxy.calls().stream().filter(call -> call.isWatch() && call.status() == 200).toList();
-    eventually(() -> assertThat(open.get()).hasSize(9));
+    eventually(() -> assertThat(open.get()).hasSize(10));
     return open.get();
   }
 
