@@ -30,7 +30,8 @@ spec:
           description: >-
             PVCMove moves the PersistentVolumeClaims of a StatefulSet to other volumes, under their own
             names and with their data. Each replica restarts once, and the old volumes are kept. Like a
-            Job, it runs once.
+            Job, it runs once. With rename, it instead lets an edit rename claim templates, and gives each
+            volume to the claim of the name that its pod uses, for as long as the PVCMove exists.
           required: [spec]
           properties:
             apiVersion: {type: string}
@@ -39,7 +40,12 @@ spec:
             spec:
               type: object
               description: The move. Only suspend can be edited.
-              required: [statefulSet, volumeClaimTemplates]
+              required: [statefulSet]
+              x-kubernetes-validations:
+                - rule: has(self.rename) != has(self.volumeClaimTemplates)
+                  message: set either rename or volumeClaimTemplates; to do both, use one PVCMove after the other
+                - rule: has(self.rename) == has(oldSelf.rename)
+                  message: only suspend can be edited; delete this PVCMove and create another
               properties:
                 statefulSet:
                   type: string
@@ -91,6 +97,24 @@ spec:
                         items:
                           type: string
                           enum: [ReadWriteOnce, ReadWriteOncePod, ReadWriteMany, ReadOnlyMany]
+                rename:
+                  type: object
+                  description: >-
+                    The new name of each template, by its present one. Nothing is copied. Once this is Ready,
+                    the StatefulSet may be edited to have the new names, and be rolled back.
+                  minProperties: 1
+                  maxProperties: 32
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: only suspend can be edited; delete this PVCMove and create another
+                    - rule: self.all(one, self.all(other, one == other || self[one] != self[other]))
+                      message: two templates cannot get the same name
+                    - rule: self.all(name, !(self[name] in self))
+                      message: a new name must not be that of a template which is renamed too
+                  additionalProperties:
+                    type: string
+                    maxLength: 63
+                    pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$'
                 suspend:
                   type: boolean
                   description: If true, no further replica is stopped. One that has been stopped is still moved.

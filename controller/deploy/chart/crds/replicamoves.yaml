@@ -42,7 +42,10 @@ spec:
             spec:
               type: object
               description: What was found when the attempt began.
-              required: [pvcMove, pvcMoveUID, namespaceUID, ordinal, copyPod, claims]
+              required: [pvcMove, pvcMoveUID, namespaceUID, ordinal]
+              x-kubernetes-validations:
+                - rule: has(self.renames) != (has(self.copyPod) && has(self.claims))
+                  message: either renames, or copyPod and claims, are required
               properties:
                 pvcMove: {type: string, maxLength: 253, description: The name of the PVCMove that asked for it.}
                 pvcMoveUID: {type: string, maxLength: 64, description: The UID of that PVCMove.}
@@ -69,12 +72,24 @@ spec:
                           storageClassName: {type: string, maxLength: 253, description: The StorageClass.}
                           storage: {type: string, maxLength: 32, description: The size.}
                           accessModes: {type: array, items: {type: string}, description: The access modes.}
+                renames:
+                  type: array
+                  description: The volumes that go to a claim of another name, with no copy.
+                  maxItems: 32
+                  items:
+                    type: object
+                    required: [from, to, volume, reclaimPolicy]
+                    properties:
+                      from: {type: string, maxLength: 63, description: The template whose claim is to end up pending.}
+                      to: {type: string, maxLength: 63, description: The template whose claim is to have the volume.}
+                      volume: {type: string, minLength: 1, maxLength: 253, description: The name of the volume.}
+                      reclaimPolicy: {type: string, maxLength: 16, description: The policy that the volume gets back.}
             status:
               type: object
               description: How far the attempt has got.
               required: [phase]
               x-kubernetes-validations:
-                - rule: "self.phase in ['Copying', 'Stopping', 'Abandoned'] || (has(self.podUID) && has(self.swaps))"
+                - rule: "self.phase in ['Copying', 'Stopping', 'Abandoned', 'Renaming', 'Renamed'] || (has(self.podUID) && has(self.swaps))"
                   message: podUID and swaps are required once a claim may be deleted
               properties:
                 phase:
@@ -83,9 +98,10 @@ spec:
                     Copying: the replica is untouched. Stopping: it may be stopped. Swapping: the copy is
                     verified, and the claims may be deleted. Committed: they are, and come back on the new
                     volumes. Swapped: they have. Reverting: they come back on the old volumes. Abandoned:
-                    they are on the old volumes, and the copy is being removed.
-                  enum: [Copying, Stopping, Swapping, Committed, Swapped, Reverting, Abandoned]
-                podUID: {type: string, maxLength: 64, description: The UID of the pod whose stop the copy is for.}
+                    they are on the old volumes, and the copy is being removed. Renaming: a volume is being
+                    handed to the claim of another name. Renamed: it has been.
+                  enum: [Copying, Stopping, Swapping, Committed, Swapped, Reverting, Abandoned, Renaming, Renamed]
+                podUID: {type: string, maxLength: 64, description: The UID of the pod whose name keeps the replica from starting anew.}
                 failure:
                   type: object
                   description: Why the attempt was called off.

@@ -122,5 +122,10 @@ spec:
 {{- range (lookup "pvcsync.dev/v1alpha1" "ReplicaMove" . "").items }}
 {{- fail (printf "A replica of StatefulSet %s/%s is being moved, and could stay stopped without moveVolumes. Keep that value until the move has ended." .metadata.namespace .metadata.name) }}
 {{- end }}
+{{- range (lookup "pvcsync.dev/v1alpha1" "PVCMove" . "").items }}
+{{- if and .spec.rename (dig "status" "moved" "" .) }}
+{{- fail (printf "PVCMove %s/%s renames a template, and pods could wait for their volumes without moveVolumes. Keep that value until that PVCMove and its pending claims are gone." .metadata.namespace .metadata.name) }}
+{{- end }}
+{{- end }}
 {{- end }}
 {{- end }}

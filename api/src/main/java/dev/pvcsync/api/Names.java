@@ -25,6 +25,11 @@ public final class Names {
   /** Annotation on a claim that a move has put in another's place: the name of the PVCMove. */
   public static final String MOVED_BY = GROUP + "/moved-by";
 
+  /**
+   * Annotation on a claim that a rename holds: the template of the claim that it is paired with.
+   */
+  public static final String PAIRED_WITH = GROUP + "/paired-with";
+
   /** Annotation on the pod that copies: the UID of the replica's pod, once that has stopped. */
   public static final String STOPPED_POD = GROUP + "/stopped";
 

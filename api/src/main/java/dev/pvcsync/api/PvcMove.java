@@ -6,16 +6,27 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Asks once for the claims of a StatefulSet to be moved to other volumes, with their data. */
+/**
+ * Asks for the claims of a StatefulSet to be moved to other volumes, or to other names, with their
+ * data.
+ */
 public record PvcMove(
     String apiVersion, String kind, V1ObjectMeta metadata, Spec spec, @Nullable Status status)
     implements KubernetesObject {
   public static final String KIND = "PVCMove";
   public static final String PLURAL = "pvcmoves";
 
-  /** The move. {@code volumeClaimTemplates} is keyed by template name. */
+  /**
+   * The move, which has one of the two maps.
+   *
+   * @param volumeClaimTemplates by template name
+   * @param rename the new name of each template, by its present one
+   */
   public record Spec(
-      String statefulSet, Map<String, Target> volumeClaimTemplates, @Nullable Boolean suspend) {}
+      String statefulSet,
+      @Nullable Map<String, Target> volumeClaimTemplates,
+      @Nullable Map<String, String> rename,
+      @Nullable Boolean suspend) {}
 
   /** The values that each claim of a template ends with. One that is null stays as it is. */
   public record Target(

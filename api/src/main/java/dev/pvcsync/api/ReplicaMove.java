@@ -3,6 +3,7 @@ package dev.pvcsync.api;
 import com.google.gson.annotations.SerializedName;
 import io.kubernetes.client.common.KubernetesObject;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,15 +22,20 @@ public record ReplicaMove(
    * What was found when the attempt began.
    *
    * @param namespaceUID differs from that of the live namespace if the record comes from a backup
-   * @param claims by template name
+   * @param claims those that are copied, by template name
+   * @param renames the volumes that go to a claim of another name instead
    */
   public record Spec(
       String pvcMove,
       String pvcMoveUID,
       String namespaceUID,
       long ordinal,
-      String copyPod,
-      Map<String, Claim> claims) {}
+      @Nullable String copyPod,
+      @Nullable Map<String, Claim> claims,
+      @Nullable List<Rename> renames) {}
+
+  /** One volume, and the templates between whose claims it is handed over. */
+  public record Rename(String from, String to, String volume, String reclaimPolicy) {}
 
   /** One claim that moves, and the names that its move uses. */
   public record Claim(
@@ -91,7 +97,13 @@ public record ReplicaMove(
     REVERTING,
     /** The claims are on their old volumes, and no request that was sent can delete one. */
     @SerializedName("Abandoned")
-    ABANDONED
+    ABANDONED,
+    /** A claim of a rename may be deleted, and its volume be given to the other. */
+    @SerializedName("Renaming")
+    RENAMING,
+    /** One claim of each pair has the volume, and the other is pending. */
+    @SerializedName("Renamed")
+    RENAMED
   }
 
   @Override

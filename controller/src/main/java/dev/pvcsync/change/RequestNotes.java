@@ -7,10 +7,11 @@ import dev.pvcsync.api.Names;
 import dev.pvcsync.kube.Json;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * What only the webhook could know of an edit, since it saw the StatefulSet as it was. The request
- * carries it. Each text is a digest, or "".
+ * carries it. Each text but the names of templates is a digest, or "".
  *
  * @param acceptedMounts the mounts that replicas were allowed to go to
  * @param mayRemove the edit had consent, or was a rollback, and so needs no word to remove a
@@ -18,10 +19,22 @@ import java.util.Set;
  * @param earlierMounts the mounts before a template was added
  * @param earlierManifest the StatefulSet before the edit, if a patch could not show a rollback
  *     otherwise
+ * @param renamed the template that gets the volumes of each one that goes
+ * @param mayAdd each template that comes gets such volumes, and so needs no word
  */
 public record RequestNotes(
-    String acceptedMounts, boolean mayRemove, String earlierMounts, String earlierManifest) {
+    String acceptedMounts,
+    boolean mayRemove,
+    String earlierMounts,
+    String earlierManifest,
+    Map<String, String> renamed,
+    boolean mayAdd) {
   public static final RequestNotes NONE = new RequestNotes("", false, "", "");
+
+  public RequestNotes(
+      String acceptedMounts, boolean mayRemove, String earlierMounts, String earlierManifest) {
+    this(acceptedMounts, mayRemove, earlierMounts, earlierManifest, Map.of(), false);
+  }
 
   /** No template can have this name. */
   static final String KEY = ".notes";
@@ -36,7 +49,9 @@ public record RequestNotes(
         digest(notes, "acceptedMounts"),
         Json.isTrue(notes, "mayRemove"),
         digest(notes, "earlierMounts"),
-        digest(notes, "earlierManifest"));
+        digest(notes, "earlierManifest"),
+        Json.stringMap(notes, "renamed"),
+        Json.isTrue(notes, "mayAdd"));
   }
 
   private static String digest(JsonObject notes, String field) {
@@ -60,11 +75,16 @@ public record RequestNotes(
 
   /** Those of the request's effects that take a word. */
   public Set<Effect> toAllow(Set<Effect> effects) {
-    return mayRemove ? Sets.difference(effects, Set.of(Effect.REMOVE_TEMPLATE)) : effects;
+    return Sets.filter(
+        effects,
+        effect ->
+            !(mayRemove && effect == Effect.REMOVE_TEMPLATE)
+                && !(mayAdd && effect == Effect.ADD_TEMPLATE));
   }
 
   public RequestNotes withEarlierManifest(JsonObject statefulSet) {
-    return new RequestNotes(acceptedMounts, mayRemove, earlierMounts, manifestOf(statefulSet));
+    return new RequestNotes(
+        acceptedMounts, mayRemove, earlierMounts, manifestOf(statefulSet), renamed, mayAdd);
   }
 
   /** The annotation that asks for a change, with these notes. */
@@ -78,11 +98,16 @@ public record RequestNotes(
             "earlierMounts",
             earlierMounts,
             "earlierManifest",
-            earlierManifest);
+            earlierManifest,
+            "mayAdd",
+            mayAdd);
     notes
         .asMap()
         .values()
         .removeIf(value -> value.getAsString().isEmpty() || value.getAsString().equals("false"));
+    if (!renamed.isEmpty()) {
+      notes.add("renamed", Json.tree(new TreeMap<>(renamed)));
+    }
     return change.format(notes.isEmpty() ? new JsonObject() : Json.of(KEY, notes));
   }
 }

@@ -14,6 +14,8 @@ import java.util.List;
 /**
  * A record of a move, or a pod or a claim that has the label of one. Its index value is the name of
  * its StatefulSet.
+ *
+ * @param held it has a finalizer of ours that lasts no longer than a record
  */
 record Marked(Meta meta, String statefulSet, boolean held) implements View {
   static Store<Marked> labelled(Resource resource) {
@@ -32,7 +34,11 @@ record Marked(Meta meta, String statefulSet, boolean held) implements View {
   }
 
   private static Marked of(JsonObject json, String statefulSet) {
-    return new Marked(Meta.of(json), statefulSet, RawObjects.finalizers(json).contains(Names.MOVE));
+    return new Marked(
+        Meta.of(json),
+        statefulSet,
+        RawObjects.finalizers(json).contains(Names.MOVE)
+            && !Json.object(json, "metadata", "annotations").has(Names.PAIRED_WITH));
   }
 
   @Override

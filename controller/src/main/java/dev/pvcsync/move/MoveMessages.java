@@ -53,6 +53,7 @@ final class MoveMessages {
       case SWAPPING, COMMITTED -> "Swapping";
       case SWAPPED -> outcome.state() == State.MOVED ? ClaimStatus.MOVED : "Starting";
       case REVERTING, ABANDONED -> "Reverting";
+      case RENAMING, RENAMED -> "Renaming";
     };
   }
 

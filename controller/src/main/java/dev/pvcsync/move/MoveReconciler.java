@@ -13,6 +13,7 @@ import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.cache.Expiring;
 import dev.pvcsync.move.plan.MovePlan;
+import dev.pvcsync.move.plan.RenamePlan;
 import dev.pvcsync.move.protocol.Observation;
 import dev.pvcsync.move.protocol.Observation.Intent;
 import dev.pvcsync.move.protocol.State;
@@ -21,6 +22,7 @@ import dev.pvcsync.move.steps.ImageCopyPods;
 import dev.pvcsync.move.steps.MoveExecutor;
 import dev.pvcsync.move.steps.MoveExecutor.Outcome;
 import dev.pvcsync.move.steps.MoveRequest;
+import dev.pvcsync.move.steps.RenameExecutor;
 import dev.pvcsync.move.steps.ReplicaObjects;
 import dev.pvcsync.sync.source.Inventory;
 import dev.pvcsync.sync.views.PvcMoveView;
@@ -49,6 +51,7 @@ final class MoveReconciler {
   private final Downtimes downtimes;
   private final ImageCopyPods copyPods;
   private final MoveExecutor executor;
+  private final RenameReconciler renames;
   private final Duration longestDown;
 
   /**
@@ -71,6 +74,13 @@ final class MoveReconciler {
     this.downtimes = downtimes;
     this.copyPods = new ImageCopyPods(api, settings.image());
     this.executor = new MoveExecutor(api, copyPods, settings.image());
+    this.renames =
+        new RenameReconciler(
+            api,
+            inventory,
+            reporter,
+            downtimes,
+            new RenameExecutor(api, copyPods, settings.image()));
     this.longestDown = settings.longestDown();
   }
 
@@ -108,9 +118,14 @@ final class MoveReconciler {
     // failed.
     record
         .map(it -> Json.string(it, "spec", "pvcMove"))
+        .filter(it -> !it.isEmpty())
         .or(() -> inventory.movesOf(name).stream().findFirst().map(it -> it.meta().name()))
         .ifPresent(it -> inventory.pvcMoves().refresh(api, new Meta(name.namespace(), it, "", "")));
     Optional<PvcMoveView> move = inventory.movesOf(name).stream().findFirst();
+    Optional<PvcMoveView> rename = move.filter(PvcMoveView::isRename);
+    if (record.filter(it -> Json.object(it, "spec").has("renames")).isPresent()) {
+      return renames.pass(name, rename, record);
+    }
     Optional<MovePlan> plan = move.map(it -> MovePlan.of(inventory, it));
     MoveRequests requests = new MoveRequests(name);
     if (record.isPresent()) {
@@ -125,8 +140,15 @@ final class MoveReconciler {
     if (leftovers.isPresent()) {
       return step(name, leftovers.get(), Optional.empty(), Optional.empty(), tried);
     }
-    if (move.isEmpty() || move.get().hasFailed()) {
-      return Requeue.NEVER;
+    if (rename.isPresent()) {
+      return renames.pass(name, rename, record);
+    }
+    Requeue unfinished =
+        RenamePlan.begun(inventory, name).isEmpty()
+            ? Requeue.NEVER
+            : renames.pass(name, rename, record);
+    if (move.isEmpty() || move.get().hasFailed() || unfinished == Requeue.NOW) {
+      return unfinished;
     }
     MovePlan left = plan.orElseThrow();
     if (left.obstacle().isEmpty() && !left.replicas().isEmpty()) {

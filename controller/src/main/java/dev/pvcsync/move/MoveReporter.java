@@ -8,6 +8,7 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Text;
+import dev.pvcsync.move.plan.RenamedClaim;
 import dev.pvcsync.report.Conditions;
 import dev.pvcsync.report.StatusWriter;
 import dev.pvcsync.report.events.Events;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the status of a PVCMove, and sends an event for what is new in it. */
 record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
@@ -36,12 +38,10 @@ record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
       Optional<Obstacle> obstacle,
       List<ClaimView> pending,
       List<ClaimStatus> current) {
-    PvcMoveView move =
-        inventory
-            .pvcMoves()
-            .get(planned.meta().namespace(), planned.meta().name())
-            .filter(latest -> latest.meta().uid().equals(planned.meta().uid()))
-            .orElse(planned);
+    PvcMoveView move = latest(planned);
+    if (move.isRename()) {
+      return write(planned, obstacle, "", move.status().moved(), move.status().claims(), List.of());
+    }
     Map<String, ClaimStatus> before = new LinkedHashMap<>();
     move.claims().forEach(claim -> before.put(claim.name(), claim));
     List<ClaimStatus> claims = merged(before, pending, current);
@@ -51,26 +51,81 @@ record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
             ? "No claim had to move."
             : "Moved %s. The old volumes are kept, by the claims that status.claims names, until you delete those."
                 .formatted(Text.count(moved, "claim"));
+    List<ClaimStatus> news =
+        current.stream()
+            .filter(
+                claim ->
+                    !claim
+                        .step()
+                        .equals(
+                            Optional.ofNullable(before.get(claim.name()))
+                                .map(ClaimStatus::step)
+                                .orElse("")))
+            .toList();
+    return write(planned, obstacle, complete, moved + "/" + claims.size(), claims, news);
+  }
+
+  /** For a rename that no rule refuses. It counts the volumes that have their new names. */
+  boolean reportRename(
+      PvcMoveView planned, Optional<Obstacle> obstacle, List<RenamedClaim> renamed) {
+    List<ClaimStatus> claims =
+        renamed.stream()
+            .map(
+                claim ->
+                    new ClaimStatus(
+                        claim.nameFor(claim.to()),
+                        claim.isRenamed() ? ClaimStatus.MOVED : ClaimStatus.PENDING,
+                        0,
+                        0,
+                        null))
+            .toList();
+    long moved = claims.stream().filter(MoveReporter::isMoved).count();
+    String ready =
+        moved == 0
+            ? "Ready for the edit that renames the template. Each volume follows as its pod is"
+                + " replaced."
+            : moved < claims.size()
+                ? "Each volume follows as its pod is replaced. The edit can be rolled back."
+                : "Each volume has its new name. Delete this PVCMove once you no longer need to"
+                    + " roll back.";
+    return write(planned, obstacle, ready, moved + "/" + claims.size(), claims, List.of());
+  }
+
+  void renamed(NamespacedName statefulSet, String from, String to) {
+    events.normal(
+        subjectOf(statefulSet),
+        Reasons.CLAIM_MOVED,
+        "Claim %s has the volume, and claim %s is pending.".formatted(to, from));
+  }
+
+  private PvcMoveView latest(PvcMoveView planned) {
+    return inventory
+        .pvcMoves()
+        .get(planned.meta().namespace(), planned.meta().name())
+        .filter(latest -> latest.meta().uid().equals(planned.meta().uid()))
+        .orElse(planned);
+  }
+
+  /** {@code news} are the claims that have got to another step. */
+  private boolean write(
+      PvcMoveView planned,
+      Optional<Obstacle> obstacle,
+      String complete,
+      @Nullable String moved,
+      @Nullable List<ClaimStatus> claims,
+      List<ClaimStatus> news) {
+    PvcMoveView move = latest(planned);
     PvcMove.Status status =
         new PvcMove.Status(
             planned.generation(),
             Conditions.of(obstacle, complete, planned.generation()),
-            moved + "/" + claims.size(),
+            moved,
             claims);
     InvolvedObject subject = new InvolvedObject(Resource.PVC_MOVES, move.meta());
     StatusWriter.Written written =
         writer.write(subject, inventory.pvcMoves(), move.status(), status);
     if (written == StatusWriter.Written.CHANGED) {
-      current.stream()
-          .filter(
-              claim ->
-                  !claim
-                      .step()
-                      .equals(
-                          Optional.ofNullable(before.get(claim.name()))
-                              .map(ClaimStatus::step)
-                              .orElse("")))
-          .forEach(claim -> announce(subject, claim));
+      news.forEach(claim -> announce(subject, claim));
       String message = obstacle.map(Obstacle::message).orElse(complete);
       if (move.ready().filter(ready -> ready.message().equals(Text.fit(message))).isEmpty()) {
         announce(subject, obstacle, message);
@@ -81,13 +136,16 @@ record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
 
   /** For the end of a move whose PVCMove is gone. */
   void withoutMove(NamespacedName statefulSet, Obstacle obstacle) {
-    Meta meta =
+    events.warning(subjectOf(statefulSet), obstacle.reason(), obstacle.message());
+  }
+
+  private InvolvedObject subjectOf(NamespacedName statefulSet) {
+    return new InvolvedObject(
+        Resource.STATEFUL_SETS,
         inventory
             .statefulSet(statefulSet)
             .map(StatefulSetView::meta)
-            .orElse(new Meta(statefulSet.namespace(), statefulSet.name(), "", ""));
-    events.warning(
-        new InvolvedObject(Resource.STATEFUL_SETS, meta), obstacle.reason(), obstacle.message());
+            .orElse(new Meta(statefulSet.namespace(), statefulSet.name(), "", "")));
   }
 
   /** The caches may still show the old claim of one that has moved, or for a moment neither. */

@@ -1,6 +1,7 @@
 package dev.pvcsync.move;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Maps;
 import com.google.gson.JsonObject;
@@ -32,7 +33,9 @@ record MoveRequests(NamespacedName statefulSet) {
   MoveRequest ofRecord(JsonObject record, Optional<PvcMoveView> move, Optional<Obstacle> obstacle) {
     ReplicaMove.Spec spec = Json.bind(Json.object(record, "spec"), ReplicaMove.Spec.class);
     Map<String, PvcMove.Target> targets =
-        Map.copyOf(Maps.transformValues(spec.claims(), ReplicaMove.Claim::target));
+        Map.copyOf(
+            Maps.transformValues(
+                requireNonNullElse(spec.claims(), Map.of()), ReplicaMove.Claim::target));
     boolean wanted = move.filter(it -> it.meta().uid().equals(spec.pvcMoveUID())).isPresent();
     return request(
         new Meta(statefulSet.namespace(), spec.pvcMove(), spec.pvcMoveUID(), ""),
@@ -76,7 +79,7 @@ record MoveRequests(NamespacedName statefulSet) {
     return request(
         move.meta(),
         ordinal,
-        Maps.filterKeys(move.spec().volumeClaimTemplates(), claims::containsKey),
+        Maps.filterKeys(move.targets(), claims::containsKey),
         claims.values().stream().map(claim -> claim.meta().uid()).collect(Collectors.toSet()),
         Intent.MOVE);
   }

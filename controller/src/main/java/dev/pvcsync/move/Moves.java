@@ -8,11 +8,13 @@ import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.cache.Store;
 import dev.pvcsync.move.plan.MovePlan;
+import dev.pvcsync.move.plan.RenamePlan;
 import dev.pvcsync.move.steps.MoveRequest;
 import dev.pvcsync.report.Metrics;
 import dev.pvcsync.report.StatusWriter;
 import dev.pvcsync.report.events.Events;
 import dev.pvcsync.sync.source.Inventory;
+import dev.pvcsync.sync.views.ClaimView;
 import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.work.Obstacle;
 import dev.pvcsync.work.Requeue;
@@ -63,7 +65,7 @@ public final class Moves {
     metrics.gauge(
         "moves_unfinished",
         "PVCMoves that are not Ready.",
-        () -> (double) inventory.pvcMoves().all().filter(move -> !move.isComplete()).count());
+        () -> (double) inventory.pvcMoves().all().filter(move -> !move.isReady()).count());
     metrics.gauge(
         "moves_stalled",
         "PVCMoves that are refused, have failed or need a person.",
@@ -101,6 +103,15 @@ public final class Moves {
     }
   }
 
+  /** Hears that a claim has changed, which may be one of a rename and have no template. */
+  public void changed(ClaimView claim) {
+    String namespace = claim.meta().namespace();
+    claim
+        .renamedIn()
+        .filter(unused -> reconciler.isPresent())
+        .ifPresent(name -> loop.addAfresh(new NamespacedName(namespace, name)));
+  }
+
   /** Hears that a StatefulSet, or one of its claims or volumes, has changed. */
   public void changed(NamespacedName statefulSet) {
     if (isMoving(statefulSet)) {
@@ -114,6 +125,7 @@ public final class Moves {
 
   private boolean isMoving(NamespacedName name) {
     return !inventory.movesOf(name).isEmpty()
+        || !RenamePlan.begun(inventory, name).isEmpty()
         || records.get(name.namespace(), name.name()).isPresent();
   }
 
@@ -125,8 +137,9 @@ public final class Moves {
           reporter.report(
               idle,
               reconciler.isPresent()
-                  ? MovePlan.of(inventory, idle)
-                      .obstacle()
+                  ? (idle.isRename()
+                          ? RenamePlan.of(inventory, name, Optional.of(idle)).refusal()
+                          : MovePlan.of(inventory, idle).obstacle())
                       .or(() -> Optional.of(Obstacle.syncing("")))
                   : Optional.of(MoveMessages.NO_RIGHTS),
               List.of(),

@@ -102,6 +102,7 @@ final class WatchHandlers {
 
   void claim(@Nullable ClaimView before, @Nullable ClaimView after) {
     ClaimView claim = both(before, after).get(0);
+    both(before, after).forEach(moves::changed);
     if (!inventory.hasTemplateFor(claim.meta().key())) {
       wakeOtherClaims(claim.meta().namespace());
     }

@@ -95,7 +95,7 @@ public record EditAdmission(ApiServer api, Inventory inventory, OptionalRights r
             ? Lists.newArrayList(
                 "pvc-sync is disabled here, and will change volumeClaimTemplates and claims once it"
                     + " is enabled again")
-            : new EditWarnings(inventory, edit).all();
+            : new EditWarnings(inventory, edit).all(verdict.renamed());
     update.words().unknownWords().ifPresent(warnings::add);
     return new EditDecision.Defer(edit.interimSpec(), notes.addedTo(request), warnings);
   }

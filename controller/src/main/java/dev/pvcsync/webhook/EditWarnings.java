@@ -1,5 +1,6 @@
 package dev.pvcsync.webhook;
 
+import com.google.common.collect.Sets;
 import dev.pvcsync.change.Field;
 import dev.pvcsync.change.InterimSpec;
 import dev.pvcsync.change.StatefulSetView;
@@ -94,10 +95,18 @@ record EditWarnings(Inventory inventory, StatefulSetEdit edit) {
                 + Text.some(existing));
   }
 
-  List<String> all() {
+  /** {@code renamed} has the template that gets the volumes of each one that goes. */
+  List<String> all(Map<String, String> renamed) {
     List<String> said = ofSizes();
-    edit.live().templates().keySet().forEach(name -> ofTemplate(name).ifPresent(said::add));
-    edit.added().keySet().forEach(name -> said.add(ofAdded(name)));
+    renamed.forEach(
+        (from, to) ->
+            said.add(
+                "template %s is renamed to %s. Each pod keeps its volume, with the size and the class that it has"
+                    .formatted(from, to)));
+    Sets.difference(edit.live().templates().keySet(), renamed.keySet())
+        .forEach(name -> ofTemplate(name).ifPresent(said::add));
+    Sets.difference(edit.added().keySet(), Set.copyOf(renamed.values()))
+        .forEach(name -> said.add(ofAdded(name)));
     said.addAll(ofEmptyStarts());
     said.addAll(new OldValueWarnings(inventory, edit).all());
     List<Field> own = edit.live().values().fixedEditsTo(edit.values());

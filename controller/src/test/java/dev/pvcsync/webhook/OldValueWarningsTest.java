@@ -11,6 +11,7 @@ import dev.pvcsync.sync.rules.review.StatefulSetEdit;
 import dev.pvcsync.sync.rules.review.UpdateKind;
 import dev.pvcsync.sync.source.Inventory;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -91,7 +92,7 @@ class OldValueWarningsTest {
     inventory.statefulSets().put(live);
     StatefulSetEdit edit = StatefulSetEdit.of(live, statefulSet(after, "{}"), UpdateKind.PARTIAL);
     return new EditWarnings(inventory, edit)
-        .all().stream()
+        .all(Map.of()).stream()
             .filter(warning -> warning.matches("pvc-sync will (overwrite|remove) .*"))
             .toList();
   }

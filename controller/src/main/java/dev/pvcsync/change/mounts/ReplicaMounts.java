@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -139,6 +140,20 @@ public record ReplicaMounts(
 
   public Set<String> templateNames() {
     return templates.stream().map(VolumeSource::name).collect(toSet());
+  }
+
+  /** The same, where some templates have other names. */
+  public ReplicaMounts renamed(Map<String, String> names) {
+    UnaryOperator<VolumeSource> rename =
+        source ->
+            source.isTemplate()
+                ? VolumeSource.ofTemplate(names.getOrDefault(source.name(), source.name()))
+                : source;
+    return new ReplicaMounts(
+        mounts.stream().map(mount -> mount.with(rename.apply(mount.source()))).toList(),
+        containers,
+        templates.stream().map(rename).toList(),
+        claims);
   }
 
   /** The same, where some templates count as the claims that they make for one pod. */

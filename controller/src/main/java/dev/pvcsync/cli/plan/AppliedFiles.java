@@ -24,6 +24,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -112,7 +113,9 @@ public final class AppliedFiles {
             live -> {
               PvcMove.Spec spec = PvcMoveView.of(applied).spec();
               if (!spec.statefulSet().equals(live.spec().statefulSet())
-                  || !spec.volumeClaimTemplates().equals(live.spec().volumeClaimTemplates())) {
+                  || !Objects.equals(
+                      spec.volumeClaimTemplates(), live.spec().volumeClaimTemplates())
+                  || !Objects.equals(spec.rename(), live.spec().rename())) {
                 throw new SetupException(
                     "%s exists, and only its suspend can be edited. Delete it first, or give this one another name."
                         .formatted(id));

@@ -13,6 +13,7 @@ import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.Text;
 import dev.pvcsync.move.plan.MovePlan;
+import dev.pvcsync.move.plan.RenamePlan;
 import dev.pvcsync.report.ClusterSummary;
 import dev.pvcsync.report.Outcome;
 import dev.pvcsync.report.Result;
@@ -63,7 +64,7 @@ public final class Previewer {
     subjects.clusterPvcSyncs().forEach(resource -> previews.add(ofCluster(resource)));
     previews.addAll(ofApplications);
     subjects.sources().forEach(source -> previews.add(ofSource(source, List.of())));
-    subjects.moves().forEach(move -> previews.add(ofMove(move)));
+    subjects.moves().forEach(move -> previews.add(move.isRename() ? ofRename(move) : ofMove(move)));
     obstacles.removeIf(found -> found.is(Reasons.DISABLED));
     return new Preview(
         obstacles.isEmpty()
@@ -72,6 +73,20 @@ public final class Previewer {
                 ? Preview.Result.REFUSED
                 : Preview.Result.CHANGES,
         previews,
+        List.of());
+  }
+
+  private Preview.OfSource ofRename(PvcMoveView move) {
+    RenamePlan plan = RenamePlan.of(inventory, move.statefulSet(), Optional.of(move));
+    Optional<Obstacle> obstacle = plan.obstacle(inventory.statefulSet(move.statefulSet()), -1);
+    String work =
+        "It lets an edit rename the template of %s. Nothing is copied, and only the rollout of that edit restarts pods."
+            .formatted(Text.count(plan.claims().size(), "claim"));
+    return source(
+        move.id(),
+        obstacle,
+        obstacle.filter(found -> !found.is(Reasons.SYNCING)).map(Obstacle::message).orElse(work),
+        List.of(),
         List.of());
   }
 

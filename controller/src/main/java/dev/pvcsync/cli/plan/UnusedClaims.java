@@ -28,7 +28,11 @@ final class UnusedClaims {
         inventory
             .claims()
             .all()
-            .filter(claim -> !claim.terminating() && claim.ownerUids().isEmpty())
+            .filter(
+                claim ->
+                    !claim.terminating()
+                        && claim.ownerUids().isEmpty()
+                        && claim.pairedWith().isEmpty())
             .filter(
                 claim ->
                     ClaimName.parse(claim.meta().name())

@@ -12,10 +12,13 @@ import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.objects.RawObjects;
 import dev.pvcsync.recreate.budgets.BudgetView;
+import dev.pvcsync.sync.views.ClaimView;
 import dev.pvcsync.sync.views.RecordView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /** What would stay stuck, or block someone, if pvc-sync went now. */
@@ -54,6 +57,20 @@ final class UnfinishedWork {
                     found.add(
                         "A replica of StatefulSet %s is being moved. Wait until that has ended, or delete its PVCMove."
                             .formatted(Meta.of(record)))));
+    Set<String> renamed = new TreeSet<>();
+    api.listMetadata(
+        Resource.CLAIMS,
+        namespace,
+        Filter.labels(Names.MOVE),
+        claim ->
+            ClaimView.of(claim)
+                .renamedIn()
+                .ifPresent(name -> renamed.add(Meta.of(claim).namespace() + "/" + name)));
+    renamed.forEach(
+        name ->
+            found.add(
+                "StatefulSet %s has the pending claims of a rename. Let its rollout end, and delete its PVCMove."
+                    .formatted(name)));
     api.list(
         Resource.BUDGETS,
         namespace,

@@ -112,6 +112,7 @@ record Reports(
 
   private static SyncState ofMove(PvcMoveView move) {
     return move.isComplete()
+            || (move.isReady() && move.status().observedGeneration() == move.generation())
         ? new SyncState(SyncState.Kind.DONE, move.ready().orElseThrow().message())
         : SyncState.of(
             move.status().conditions(),

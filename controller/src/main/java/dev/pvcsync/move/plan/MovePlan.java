@@ -37,8 +37,7 @@ public record MovePlan(
             .map(PvcMove.ClaimStatus::name)
             .collect(Collectors.toSet());
     if (statefulSet.isPresent()) {
-      move.spec()
-          .volumeClaimTemplates()
+      move.targets()
           .forEach(
               (template, target) -> {
                 for (ClaimView claim :

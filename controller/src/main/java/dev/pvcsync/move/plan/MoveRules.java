@@ -9,6 +9,7 @@ import dev.pvcsync.change.Overlay;
 import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.change.Template;
 import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.Text;
 import dev.pvcsync.objects.Size;
 import dev.pvcsync.sync.source.Inventory;
@@ -24,14 +25,11 @@ import java.util.function.BiFunction;
 
 /** What keeps a PVCMove from going on to another replica, as far as the caches show it. */
 record MoveRules(Inventory inventory, PvcMoveView move) {
-  private static final String AGAIN = "Delete this PVCMove, and create one that has it right.";
+  static final String AGAIN = "Delete this PVCMove, and create one that has it right.";
 
   Optional<Obstacle> obstacle(Optional<StatefulSetView> statefulSet, List<ClaimView> claims) {
     if (statefulSet.isEmpty()) {
-      return Optional.of(
-          Obstacle.blocked(
-              "There is no StatefulSet %s in namespace %s. Create it, or delete this PVCMove and correct the name."
-                  .formatted(move.spec().statefulSet(), move.meta().namespace())));
+      return Optional.of(noStatefulSet());
     }
     StatefulSetView view = statefulSet.get();
     return rival()
@@ -42,7 +40,7 @@ record MoveRules(Inventory inventory, PvcMoveView move) {
                     .flatMap(claim -> ofClaim(claim).stream())
                     .findFirst()
                     .map(Obstacle::blocked))
-        .or(() -> pause(view).map(Obstacle::disabled))
+        .or(() -> pause().map(Obstacle::disabled))
         .or(() -> ofTargets((name, target) -> outgrown(view, name, target)))
         .or(() -> ofTargets((name, target) -> lacking(view, name, target)))
         .or(
@@ -54,37 +52,60 @@ record MoveRules(Inventory inventory, PvcMoveView move) {
                     .filter(unused -> !view.request().isEmpty()));
   }
 
-  private Optional<Obstacle> rival() {
+  Obstacle noStatefulSet() {
+    return Obstacle.blocked(
+        "There is no StatefulSet %s in namespace %s. Create it, or delete this PVCMove and correct the name."
+            .formatted(move.spec().statefulSet(), move.meta().namespace()));
+  }
+
+  /** Another PVCMove, or what a deleted one has yet to finish. */
+  Optional<Obstacle> rival() {
+    String statefulSet = move.spec().statefulSet();
     return inventory.movesOf(move.statefulSet()).stream()
         .findFirst()
         .filter(first -> !first.meta().name().equals(move.meta().name()))
         .map(
             first ->
-                Obstacle.conflict(
-                    "PVCMove %s of StatefulSet %s is unfinished. This one begins once that is Ready or deleted."
-                        .formatted(first.meta().name(), move.spec().statefulSet())));
+                (first.isRename()
+                        ? "PVCMove %s renames a template of StatefulSet %s. This one begins once"
+                            + " that is deleted."
+                        : "PVCMove %s of StatefulSet %s is unfinished. This one begins once that is"
+                            + " Ready or deleted.")
+                    .formatted(first.meta().name(), statefulSet))
+        .or(
+            () ->
+                RenamePlan.begun(inventory, move.statefulSet()).entrySet().stream()
+                    .filter(
+                        pair -> !RenamePlan.hasPair(move.renames(), pair.getKey(), pair.getValue()))
+                    .findFirst()
+                    .map(
+                        pair ->
+                            "An earlier rename between the templates %s and %s of StatefulSet %s is unfinished. This one begins once each pod has been replaced."
+                                .formatted(pair.getKey(), pair.getValue(), statefulSet)))
+        .map(Obstacle::conflict);
   }
 
   private Optional<Obstacle> ofTargets(
       BiFunction<String, PvcMove.Target, Optional<Obstacle>> rule) {
-    return new TreeMap<>(move.spec().volumeClaimTemplates())
+    return new TreeMap<>(move.targets())
         .entrySet().stream()
             .flatMap(entry -> rule.apply(entry.getKey(), entry.getValue()).stream())
             .findFirst();
   }
 
+  static Obstacle noTemplate(StatefulSetView view, String template) {
+    return Obstacle.invalid(
+        "StatefulSet %s has no claim template %s, but %s. %s"
+            .formatted(
+                view.name(),
+                Json.quote(template),
+                view.templates().isEmpty() ? "none at all" : Text.some(view.templates().keySet()),
+                AGAIN));
+  }
+
   private Optional<Obstacle> unknown(StatefulSetView view, String template, PvcMove.Target target) {
     if (!view.templates().containsKey(template)) {
-      return Optional.of(
-          Obstacle.invalid(
-              "StatefulSet %s has no claim template %s, but %s. %s"
-                  .formatted(
-                      view.name(),
-                      Json.quote(template),
-                      view.templates().isEmpty()
-                          ? "none at all"
-                          : Text.some(view.templates().keySet()),
-                      AGAIN)));
+      return Optional.of(noTemplate(view, template));
     }
     return Optional.ofNullable(target.storageClassName())
         .filter(name -> inventory.storageClasses().get("", name).isEmpty())
@@ -121,15 +142,9 @@ record MoveRules(Inventory inventory, PvcMoveView move) {
           "Claim %s is a block volume, and only files can be copied. Move it with the database's own replication."
               .formatted(name));
     }
-    if (!claim.appliedBy().isEmpty()) {
-      return Optional.of(
-          "Claim %s is applied by a deployment tool (field manager %s), which would undo the move. Have the tool keep the claim and no longer apply it."
-              .formatted(name, Json.quote(claim.appliedBy())));
-    }
-    if (inventory.statefulSetsWithTemplateFor(claim.meta().key()).size() > 1) {
-      return Optional.of(
-          "The name of claim %s fits more than one StatefulSet. Rename one of them, or its template."
-              .formatted(name));
+    Optional<String> foreign = notOursToReplace(claim);
+    if (foreign.isPresent()) {
+      return foreign;
     }
     if (claim.terminating()) {
       return Optional.of(
@@ -142,16 +157,35 @@ record MoveRules(Inventory inventory, PvcMoveView move) {
                 .formatted(name));
   }
 
-  private Optional<String> pause(StatefulSetView view) {
-    if (Boolean.TRUE.equals(move.spec().suspend())) {
-      return Optional.of("It is suspended, so no further replica is stopped.");
-    }
-    if (move.disabled() || view.disabled()) {
+  Optional<String> notOursToReplace(ClaimView claim) {
+    String name = claim.meta().name();
+    if (!claim.appliedBy().isEmpty()) {
       return Optional.of(
-          "%s has the annotation %s."
-              .formatted(move.disabled() ? "It" : "StatefulSet " + view.name(), Names.DISABLED));
+          "Claim %s is applied by a deployment tool (field manager %s), which would undo the move. Have the tool keep the claim and no longer apply it."
+              .formatted(name, Json.quote(claim.appliedBy())));
     }
-    return inventory.pauseOf(move.meta().namespace());
+    return inventory.statefulSetsWithTemplateFor(claim.meta().key()).size() > 1
+        ? Optional.of(
+            "The name of claim %s fits more than one StatefulSet. Rename one of them, or its template."
+                .formatted(name))
+        : Optional.empty();
+  }
+
+  Optional<String> pause() {
+    if (Boolean.TRUE.equals(move.spec().suspend())) {
+      return Optional.of("It is suspended, so no further replica is touched.");
+    }
+    return move.disabled()
+        ? Optional.of("It has the annotation %s.".formatted(Names.DISABLED))
+        : pauseOf(inventory, move.statefulSet());
+  }
+
+  static Optional<String> pauseOf(Inventory inventory, NamespacedName statefulSet) {
+    return inventory
+        .statefulSet(statefulSet)
+        .filter(StatefulSetView::disabled)
+        .map(view -> "StatefulSet %s has the annotation %s.".formatted(view.name(), Names.DISABLED))
+        .or(() -> inventory.pauseOf(statefulSet.namespace()));
   }
 
   private static Optional<Obstacle> lacking(

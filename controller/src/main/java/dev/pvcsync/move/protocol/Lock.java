@@ -23,14 +23,10 @@ final class Lock {
 
   /** The next step towards the lock, unless it holds. */
   static Optional<State> take(Observation seen) {
-    if (seen.pod().isEmpty()) {
-      return Optional.of(State.NAME_FREE);
+    if (seen.pod().filter(Pod::held).isEmpty()) {
+      return takeName(seen);
     }
     Pod pod = seen.pod().get();
-    if (!pod.held()) {
-      // Kubernetes lets no finalizer be added to an object that has been deleted.
-      return Optional.of(pod.terminating() ? State.TERMINATING : State.POD_UNHELD);
-    }
     if (!keepsReplicaDown(pod)) {
       // Under OrderedReady, a pod that is not ready keeps the others from becoming so.
       boolean waits = pod.ready() && !seen.statefulSet().othersReady();
@@ -42,10 +38,28 @@ final class Lock {
     return pod.recorded() ? Optional.empty() : Optional.of(State.POD_UNRECORDED);
   }
 
+  /** The next step towards a pod that has no successor, though it may run, unless there is one. */
+  static Optional<State> takeName(Observation seen) {
+    if (seen.pod().isEmpty()) {
+      return Optional.of(State.NAME_FREE);
+    }
+    Pod pod = seen.pod().get();
+    if (!pod.held()) {
+      // Kubernetes lets no finalizer be added to an object that has been deleted.
+      return Optional.of(pod.terminating() ? State.TERMINATING : State.POD_UNHELD);
+    }
+    return pod.recorded() ? Optional.empty() : Optional.of(State.POD_UNRECORDED);
+  }
+
   /** The next step towards leaving no finalizer and no placeholder, unless none is left. */
   static Optional<Decision> release(Observation seen) {
     return Decision.first(seen.claims(), Side.OLD, Storage::isHeld, State.CLAIM_SPARED)
-        .or(() -> seen.pod().flatMap(pod -> release(seen, pod)));
+        .or(() -> releasePod(seen));
+  }
+
+  /** The same for the pod alone. */
+  static Optional<Decision> releasePod(Observation seen) {
+    return seen.pod().flatMap(pod -> release(seen, pod));
   }
 
   private static Optional<Decision> release(Observation seen, Pod pod) {

@@ -39,6 +39,7 @@ public final class Protocol {
       case SWAPPED -> swapped(seen);
       case REVERTING -> reverting(seen);
       case ABANDONED -> abandoned(seen);
+      case RENAMING, RENAMED -> Decision.of(State.GATE_CLOSED);
     };
   }
 
@@ -51,6 +52,8 @@ public final class Protocol {
     return switch (phase) {
       case STOPPING, SWAPPING, COMMITTED, REVERTING -> true;
       case COPYING, SWAPPED, ABANDONED -> pod.filter(Pod::held).isPresent();
+      // A rename stops no replica, and its rollback must not wait for it.
+      case RENAMING, RENAMED -> false;
     };
   }
 

@@ -111,6 +111,23 @@ public enum State {
   BACKED_OUT(Write.CLOSE),
   /** The move cannot or must not go on, so each claim and volume stays as it is. */
   GIVEN_UP(Write.CLOSE),
+  /** A volume or a pending claim of a rename needs a change that is safe only under the lock. */
+  RENAME_DUE(Write.RECORD_RENAME),
+  /** The name that has no volume has no claim either, so Kubernetes could make an empty one. */
+  NO_PENDING_CLAIM(Write.CREATE_PENDING_CLAIM),
+  /** A claim would go as soon as someone deleted it, and the replica's data depends on it. */
+  CLAIM_UNPAIRED(Write.PAIR_CLAIM),
+  /**
+   * The claim that is to get the volume lacks the labels and annotations of the one that has it.
+   */
+  KEYS_UNCARRIED(Write.CARRY_KEYS),
+  /** A claim has lost the volume for good, or is pending and has no further use. */
+  CLAIM_SPENT(Write.DELETE_CLAIM),
+  /** One claim of each pair has the volume, and the other is pending. */
+  HANDED_OVER(Write.MARK_RENAMED),
+  /** Only the record is left of a handover. */
+  RENAMED(Write.CLOSE),
+
   /** The replica has no record, and nothing is asked of it. */
   OVER(new Step.End());
 

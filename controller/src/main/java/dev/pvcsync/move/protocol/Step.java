@@ -75,7 +75,10 @@ public sealed interface Step {
     DELETE_TEMPORARY_CLAIM,
     /** Add our finalizer to the observed version of the replica's claim. */
     HOLD_CLAIM,
-    /** Remove our finalizer from the observed version of the replica's claim. */
+    /**
+     * Remove our finalizer, and the keys that go with it, from the observed version of the
+     * replica's claim.
+     */
     RELEASE_CLAIM,
     /** Delete the observed version of the replica's claim. */
     DELETE_CLAIM,
@@ -106,7 +109,27 @@ public sealed interface Step {
      */
     RESERVE_FOR_REPLICA,
     /** Set {@code claimRef} of the observed version of the volume to the kept claim, no UID. */
-    RESERVE_FOR_KEPT_CLAIM
+    RESERVE_FOR_KEPT_CLAIM,
+
+    /**
+     * Create the record as {@link Phase#RENAMING}, with each volume's name and reclaim policy, and
+     * with the name that the pod or else the template has for it. It names no pod.
+     */
+    RECORD_RENAME,
+    /** Write the phase to the observed version of the record. */
+    MARK_RENAMED,
+    /**
+     * Create the claim with the volume as its {@code volumeName}, and with the finalizer and the
+     * keys of {@link #PAIR_CLAIM}. It stays pending while another claim has the volume.
+     */
+    CREATE_PENDING_CLAIM,
+    /**
+     * Give the observed version of the claim our finalizer, its label and the name of the other
+     * template.
+     */
+    PAIR_CLAIM,
+    /** Give the observed version of the claim the keys that the other claim passes on. */
+    CARRY_KEYS
   }
 
   /** Let someone else act. */

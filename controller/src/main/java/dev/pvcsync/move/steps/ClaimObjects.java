@@ -27,7 +27,9 @@ public record ClaimObjects(
 
   /** The names of the claim and of its temporary one. */
   Stream<String> mountable() {
-    return Stream.concat(Stream.of(name), recorded.map(ReplicaMove.Claim::temporaryClaim).stream());
+    return Stream.concat(
+        Stream.of(name),
+        recorded.map(ReplicaMove.Claim::temporaryClaim).filter(it -> !it.isEmpty()).stream());
   }
 
   Optional<JsonObject> volume(Side side) {

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The objects that a move creates, and what it notes in its record. */
 final class Manifests {
@@ -45,12 +46,31 @@ final class Manifests {
               claim.name() + "-old-" + id,
               requireNonNull(request.templates().get(claim.template()))));
     }
+    String pod = objects.pod().map(it -> Meta.of(it).uid()).orElse(null);
+    return record(
+        objects,
+        request.podName() + "-copy-" + id,
+        claims,
+        null,
+        new ReplicaMove.Status(Phase.COPYING, pod, null, null));
+  }
+
+  static JsonObject record(
+      ReplicaObjects objects,
+      @Nullable String copyPod,
+      @Nullable Map<String, ReplicaMove.Claim> claims,
+      @Nullable List<ReplicaMove.Rename> renames,
+      ReplicaMove.Status status) {
+    MoveRequest request = objects.request();
     JsonObject record =
         Resource.REPLICA_MOVES.manifest(
             Json.of(
-                "name", request.statefulSet(),
-                "labels", Map.of(RecordView.NO_BACKUP, "true"),
-                "finalizers", List.of(Names.MOVE)));
+                "name",
+                request.statefulSet(),
+                "labels",
+                Map.of(RecordView.NO_BACKUP, "true"),
+                "finalizers",
+                List.of(Names.MOVE)));
     record.add(
         "spec",
         Json.tree(
@@ -59,10 +79,10 @@ final class Manifests {
                 request.pvcMove().uid(),
                 Meta.of(objects.namespace()).uid(),
                 request.ordinal(),
-                request.podName() + "-copy-" + id,
-                claims)));
-    String pod = objects.pod().map(it -> Meta.of(it).uid()).orElse(null);
-    record.add("status", Json.tree(new ReplicaMove.Status(Phase.COPYING, pod, null, null)));
+                copyPod,
+                claims,
+                renames)));
+    record.add("status", Json.tree(status));
     return record;
   }
 
@@ -88,15 +108,19 @@ final class Manifests {
     JsonObject live = claim.claim().orElseThrow();
     JsonObject spec = Json.object(live, "spec").deepCopy();
     spec.keySet().retainAll(Set.of("accessModes", "resources", "volumeMode"));
-    JsonObject keys =
-        CarriedKeys.of(
-            live,
-            claim.oldVolume().map(it -> Json.string(it, "spec", "csi", "driver")).orElse(""),
-            objects
-                .statefulSet()
-                .map(it -> Json.stringMap(it, "spec", "selector", "matchLabels"))
-                .orElse(Map.of()));
-    return Json.of("metadata", keys, "spec", spec);
+    return Json.of(
+        "metadata", CarriedKeys.of(live, driver(claim), selector(objects)), "spec", spec);
+  }
+
+  static String driver(ClaimObjects claim) {
+    return claim.oldVolume().map(it -> Json.string(it, "spec", "csi", "driver")).orElse("");
+  }
+
+  static Map<String, String> selector(ReplicaObjects objects) {
+    return objects
+        .statefulSet()
+        .map(it -> Json.stringMap(it, "spec", "selector", "matchLabels"))
+        .orElse(Map.of());
   }
 
   /** The original's spec, with the values that the PVCMove asks for if it is for the new volume. */
@@ -162,10 +186,15 @@ final class Manifests {
     return Json.of("metadata", metadata, "spec", boundSpec(objects, claim, Side.OLD));
   }
 
-  /** The classes come from the volume, so that admission fills in no default. */
   private static JsonObject boundSpec(ReplicaObjects objects, ClaimObjects claim, Side side) {
-    JsonObject volume = claim.volume(side).orElseThrow();
-    JsonObject spec = spec(objects, claim, side);
+    return boundTo(claim.volume(side).orElseThrow(), spec(objects, claim, side));
+  }
+
+  /**
+   * Adds a volume to a claim's spec. The classes come from that, so that admission fills in no
+   * default.
+   */
+  static JsonObject boundTo(JsonObject volume, JsonObject spec) {
     spec.addProperty("volumeName", Meta.of(volume).name());
     spec.addProperty("storageClassName", Json.string(volume, "spec", "storageClassName"));
     String attributesClass = Json.string(volume, "spec", "volumeAttributesClassName");

@@ -61,12 +61,7 @@ public final class MoveExecutor {
     Outcome outcome = new Outcome(decision.state(), refusal, objects, seen);
     before.accept(outcome);
     if (decision.state().step() instanceof Write write) {
-      MoveWrites writes = new MoveWrites(api, objects, seen, copyPods, image);
-      decision
-          .subject()
-          .ifPresentOrElse(
-              it -> writes.send(write, objects.claims().get(it.claim()), it.side()),
-              () -> writes.send(write));
+      new MoveWrites(api, objects, seen, copyPods, image).send(write, decision);
     } else if (decision.state() == State.BINDING) {
       objects.claims().forEach(wakeups::binder);
     } else if (decision.state() == State.COPYING && copy == Copy.FINISHING) {

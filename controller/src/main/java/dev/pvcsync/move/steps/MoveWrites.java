@@ -7,6 +7,7 @@ import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.move.protocol.Decision;
 import dev.pvcsync.move.protocol.Observation;
 import dev.pvcsync.move.protocol.Side;
 import dev.pvcsync.move.protocol.Step.Write;
@@ -33,10 +34,19 @@ final class MoveWrites {
     this.image = image;
   }
 
+  void send(Write write, Decision decision) {
+    decision
+        .subject()
+        .ifPresentOrElse(
+            it -> send(write, objects.claims().get(it.claim()), it.side()), () -> send(write));
+  }
+
   /** Sends a write that concerns the record or a pod. */
-  void send(Write write) {
+  private void send(Write write) {
     switch (write) {
       case RECORD -> create(Resource.REPLICA_MOVES, Manifests.record(objects, newId()));
+      case RECORD_RENAME -> create(Resource.REPLICA_MOVES, RenameManifests.record(objects));
+      case MARK_RENAMED -> note(Json.of("phase", Phase.RENAMED));
       case MARK_COPYING -> note(Json.of("phase", Phase.COPYING));
       case MARK_STOPPING -> note(Json.of("phase", Phase.STOPPING));
       case MARK_SWAPPING ->
@@ -83,6 +93,18 @@ final class MoveWrites {
               Json.of("metadata", Manifests.keys(objects, claim)));
       case DISOWN_CLAIM -> disown(claim.claim().orElseThrow());
       case CREATE_KEPT_CLAIM -> create(Resource.CLAIMS, Manifests.keptClaim(objects, claim));
+      case CREATE_PENDING_CLAIM ->
+          create(Resource.CLAIMS, RenameManifests.pendingClaim(objects, claim));
+      case PAIR_CLAIM ->
+          patch(
+              Resource.CLAIMS,
+              claim.claim().orElseThrow(),
+              Json.of("metadata", RenameManifests.pairing(objects, claim)));
+      case CARRY_KEYS ->
+          patch(
+              Resource.CLAIMS,
+              claim.claim().orElseThrow(),
+              Json.of("metadata", RenameManifests.carriedKeys(objects, claim)));
       case RETAIN -> setPolicy(claim, side, "Retain");
       case RESTORE_POLICY -> setPolicy(claim, side, claim.notedPolicy(side).orElseThrow());
       case RESERVE_FOR_REPLICA -> reserve(claim, side, claim.name());
@@ -145,9 +167,11 @@ final class MoveWrites {
   private void release(Resource resource, JsonObject object, Set<String> removed) {
     List<String> finalizers = new ArrayList<>(RawObjects.finalizers(object));
     finalizers.removeAll(removed);
-    JsonObject label = Json.of(Names.MOVE, null);
-    patch(
-        resource, object, Json.of("metadata", Json.of("finalizers", finalizers, "labels", label)));
+    JsonObject metadata = Json.of("finalizers", finalizers, "labels", Json.of(Names.MOVE, null));
+    if (Json.object(object, "metadata", "annotations").has(Names.PAIRED_WITH)) {
+      metadata.add("annotations", Json.of(Names.PAIRED_WITH, null));
+    }
+    patch(resource, object, Json.of("metadata", metadata));
   }
 
   private void disown(JsonObject claim) {

@@ -36,11 +36,11 @@ final class Observations {
   private Observations() {}
 
   static Observation of(ReplicaObjects objects, Copy copy, boolean overdue, DryRun dryRun) {
-    Optional<JsonObject> live = objects.statefulSet().filter(it -> !RawObjects.isTerminating(it));
+
     boolean recreating =
         objects.recreation().filter(it -> RecordView.of(it).inFlight()).isPresent();
     boolean withdrawn =
-        (live.isEmpty() && !recreating)
+        (objects.liveStatefulSet().isEmpty() && !recreating)
             || objects
                 .record()
                 .map(RawObjects::isTerminating)
@@ -48,22 +48,27 @@ final class Observations {
     return new Observation(
         objects.record().map(record -> record(objects, record)),
         withdrawn || isOutgrown(objects) ? Intent.NONE : objects.request().intent(),
-        objects.namespace().isEmpty() || RawObjects.isTerminating(objects.namespace()),
-        new StatefulSet(
-            live.filter(
-                    it ->
-                        RawObjects.ordinals(it, RawObjects.replicas(it))
-                            .contains(objects.request().ordinal()))
-                .isPresent(),
-            live.filter(RawObjects::isObserved).isPresent(),
-            live.filter(it -> PodStates.areOthersReady(objects, it)).isPresent(),
-            recreating),
+        objects.isNamespaceTerminating(),
+        statefulSet(objects, recreating),
         objects.claims().stream().map(claim -> storage(objects, claim)).toList(),
         PodStates.replica(objects),
         copy,
         PodStates.hasOtherUsers(objects),
         overdue,
         dryRun);
+  }
+
+  static StatefulSet statefulSet(ReplicaObjects objects, boolean recreating) {
+    Optional<JsonObject> live = objects.liveStatefulSet();
+    return new StatefulSet(
+        live.filter(
+                it ->
+                    RawObjects.ordinals(it, RawObjects.replicas(it))
+                        .contains(objects.request().ordinal()))
+            .isPresent(),
+        live.filter(RawObjects::isObserved).isPresent(),
+        live.filter(it -> PodStates.areOthersReady(objects, it)).isPresent(),
+        recreating);
   }
 
   /** Whether a claim that is to keep its size has become larger than its copy, before the stop. */
@@ -93,7 +98,7 @@ final class Observations {
                     .isPresent());
   }
 
-  private static MoveRecord record(ReplicaObjects objects, JsonObject record) {
+  static MoveRecord record(ReplicaObjects objects, JsonObject record) {
 
     return new MoveRecord(
         Json.bind(Json.at(record, "status", "phase"), Phase.class),
@@ -101,7 +106,7 @@ final class Observations {
         !Json.string(record, "spec", "namespaceUID").equals(Meta.of(objects.namespace()).uid()));
   }
 
-  private static Storage storage(ReplicaObjects objects, ClaimObjects claim) {
+  static Storage storage(ReplicaObjects objects, ClaimObjects claim) {
     boolean occupied = PodStates.foundOccupied(objects, claim) || isSameStorage(claim);
     return new Storage(
         claim.claim().map(it -> claim(objects, claim, it)),

@@ -9,6 +9,7 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.move.protocol.Observation;
 import dev.pvcsync.objects.PodVolumes;
+import dev.pvcsync.objects.RawObjects;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,7 @@ public record ReplicaObjects(
     }
   }
 
-  private static Optional<JsonObject> findRecord(ApiServer api, MoveRequest request) {
+  static Optional<JsonObject> findRecord(ApiServer api, MoveRequest request) {
     return api.find(Resource.REPLICA_MOVES, request.namespace(), request.statefulSet())
         .filter(record -> Json.number(record, "spec", "ordinal") == request.ordinal());
   }
@@ -61,12 +62,24 @@ public record ReplicaObjects(
             .orElse(request.templates().keySet());
     List<ClaimObjects> claims =
         templates.stream().sorted().map(it -> readClaim(api, request, record, it)).toList();
+    return new ReplicaObjects(
+        request,
+        record,
+        namespace,
+        statefulSet,
+        recreation,
+        claims,
+        listPods(api, request, claims));
+  }
+
+  static Map<String, JsonObject> listPods(
+      ApiServer api, MoveRequest request, List<ClaimObjects> claims) {
     Map<String, JsonObject> pods = new HashMap<>();
     Set<String> names =
         claims.stream().flatMap(ClaimObjects::mountable).collect(Collectors.toSet());
     api.list(
         Resource.PODS,
-        in,
+        request.namespace(),
         Filter.NONE,
         pod -> {
           String name = Meta.of(pod).name();
@@ -77,7 +90,7 @@ public record ReplicaObjects(
             pods.put(name, pod);
           }
         });
-    return new ReplicaObjects(request, record, namespace, statefulSet, recreation, claims, pods);
+    return pods;
   }
 
   private static ClaimObjects readClaim(
@@ -108,6 +121,14 @@ public record ReplicaObjects(
         claim.apply(request.claimName(template)),
         temporary.flatMap(claim),
         recorded.map(ReplicaMove.Claim::keptClaim).flatMap(claim));
+  }
+
+  Optional<JsonObject> liveStatefulSet() {
+    return statefulSet.filter(it -> !RawObjects.isTerminating(it));
+  }
+
+  boolean isNamespaceTerminating() {
+    return namespace.isEmpty() || RawObjects.isTerminating(namespace);
   }
 
   /** Whichever pod has the replica's name. */

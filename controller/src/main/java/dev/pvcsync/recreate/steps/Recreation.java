@@ -41,7 +41,7 @@ public final class Recreation {
   private OptionalLong cleanSince = OptionalLong.empty();
   private Duration cleanFor = Duration.ZERO;
   private @Nullable Intent intent;
-  private @Nullable ApiFailure refusal;
+  private @Nullable String refusal;
   private String lastFault = "";
   private Obstacle ending = Obstacle.LOOK_AGAIN;
   private @Nullable PatchesDuringHold patches;
@@ -142,7 +142,7 @@ public final class Recreation {
     Knowledge before = knowledge;
     knowledge = Protocol.learn(knowledge, write, answer(failure));
     if (knowledge == Knowledge.CHANGE_REFUSED && knowledge != before) {
-      refusal = failure;
+      refusal = failure.getMessage() + ".";
     } else if (knowledge == Knowledge.CALLED_OFF
         && !failure.isConflict()
         && !failure.isNotFound()) {
@@ -152,10 +152,11 @@ public final class Recreation {
     return knowledge != before && knowledge.opensAnotherWay();
   }
 
-  /** Does without a write before the delete, as if it had been refused. */
+  /** Does without a write, as if it had been refused. */
   void calledOff(Step.Write write, Obstacle why) {
     knowledge = Protocol.learn(knowledge, write, Protocol.Answer.REFUSED);
     ending = why;
+    refusal = why.message();
     invalidate();
   }
 
@@ -230,7 +231,7 @@ public final class Recreation {
   }
 
   /** Why the StatefulSet had to be created with its old templates, if it had to. */
-  Optional<ApiFailure> refusal() {
+  Optional<String> refusal() {
     return Optional.ofNullable(knowledge == Knowledge.CHANGE_REFUSED ? refusal : null);
   }
 

@@ -6,11 +6,13 @@ import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.StatefulSetRecreation.Phase;
 import dev.pvcsync.change.LiveStatefulSet;
+import dev.pvcsync.change.RequestNotes;
 import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
+import dev.pvcsync.move.plan.PendingClaims;
 import dev.pvcsync.move.steps.HeldReplicas;
 import dev.pvcsync.recreate.budgets.BudgetClient;
 import dev.pvcsync.recreate.clients.Dependent;
@@ -111,10 +113,21 @@ record StepExecutor(
 
   /**
    * The first write after the record is where a recreation and a move are sure to see each other.
+   * The create is the last moment at which a rename can be called off, and no replica has got a
+   * claim since the barrier.
    */
   private Optional<Obstacle> ofMove(Step.Write write, Recreation recreation) {
+    ObservedObjects now = recreation.objects();
+    if (write == Step.Write.CREATE) {
+      return now.stored()
+          .savedView()
+          .flatMap(
+              saved ->
+                  new PendingClaims(api, now.original())
+                      .obstacleTo(RequestNotes.in(saved.request()).renamed(), saved.ordinals()));
+    }
     return write == Step.Write.CLOSE_BUDGETS && inventory.movesVolumes()
-        ? new HeldReplicas(api).obstacleTo(recreation.objects().original())
+        ? new HeldReplicas(api).obstacleTo(now.original())
         : Optional.empty();
   }
 
@@ -228,11 +241,7 @@ record StepExecutor(
   }
 
   private ObservedObjects markCreated(ObservedObjects now, Recreation recreation) {
-    String refusal =
-        recreation
-            .refusal()
-            .map(e -> "The change was refused: " + e.getMessage() + ".")
-            .orElse(null);
+    String refusal = recreation.refusal().map(why -> "The change was refused: " + why).orElse(null);
     Duration held = recreation.watched();
     if (now.lacking().isEmpty()) {
       recreation.patchTheRest(earlier -> earlier.resume(patching(now)));

@@ -105,7 +105,7 @@ public record ClaimPlanner(Inventory inventory) {
         .claims()
         .byIndex(statefulSet.meta().namespace(), ClaimName.indexValue(template, statefulSet.name()))
         .stream()
-        .filter(claim -> !claim.terminating())
+        .filter(claim -> !claim.terminating() && !claim.isPendingOfARename())
         .sorted(Comparator.comparingInt(claim -> claim.meta().name().length()))
         .toList();
   }

@@ -43,6 +43,7 @@ public record ClaimView(
     Meta meta,
     Template content,
     String driver,
+    String volumeName,
     List<String> ownerUids,
     boolean terminating,
     boolean sizeIsOurs,
@@ -91,6 +92,7 @@ public record ClaimView(
         Meta.of(json),
         content,
         driver(json),
+        Json.string(json, "spec", "volumeName"),
         RawObjects.ownerUids(json),
         RawObjects.isTerminating(json),
         content.keys().containsKey(MANAGED_SPEC)
@@ -164,6 +166,7 @@ public record ClaimView(
         meta,
         other,
         driver,
+        volumeName,
         ownerUids,
         terminating,
         sizeIsOurs,
@@ -183,6 +186,30 @@ public record ClaimView(
   /** Whether a move has made it, to fill a new volume or to keep an old one. */
   public boolean isOfAMove() {
     return content.keys().containsKey(Key.label(Names.MOVE));
+  }
+
+  /** The other template of the rename that holds it, if one does. */
+  public Optional<String> pairedWith() {
+    return Optional.ofNullable(content.keys().get(Key.annotation(Names.PAIRED_WITH)));
+  }
+
+  /** The StatefulSet of that rename. */
+  public Optional<String> renamedIn() {
+    return pairedWith().map(unused -> content.keys().get(Key.label(Names.MOVE)));
+  }
+
+  /** Whether it keeps a name for a volume that another claim has. */
+  public boolean isPendingOfARename() {
+    return pairedWith().isPresent() && !wasEverBound();
+  }
+
+  /** The binder gives no volume to a claim that it has bound before. */
+  public boolean wasEverBound() {
+    return bound() || content.keys().containsKey(Key.annotation("pv.kubernetes.io/bind-completed"));
+  }
+
+  public static String renameIndexValue(String statefulSet) {
+    return "renamed:" + statefulSet;
   }
 
   public boolean hasClusterKeys() {
@@ -238,6 +265,7 @@ public record ClaimView(
   public List<String> indexValues() {
     return Streams.concat(
             Stream.of(ANY),
+            renamedIn().map(ClaimView::renameIndexValue).stream(),
             ClaimName.parse(meta.name()).map(ClaimName::indexValue).stream(),
             ownerUids.stream().map(ClaimView::ownerIndexValue))
         .toList();

@@ -16,6 +16,7 @@ import dev.pvcsync.objects.RawObjects;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -72,9 +73,27 @@ public record PvcMoveView(
     return disabled || Boolean.TRUE.equals(spec.suspend());
   }
 
-  /** Like a Job, it runs once. */
-  public boolean isComplete() {
+  /** The values that claims are to get, by template. A rename has none. */
+  public Map<String, PvcMove.Target> targets() {
+    return requireNonNullElse(spec.volumeClaimTemplates(), Map.of());
+  }
+
+  /** The new names of templates, by their old ones. */
+  public Map<String, String> renames() {
+    return requireNonNullElse(spec.rename(), Map.of());
+  }
+
+  public boolean isRename() {
+    return !renames().isEmpty();
+  }
+
+  public boolean isReady() {
     return ready().filter(condition -> condition.status().equals("True")).isPresent();
+  }
+
+  /** A move runs once, like a Job. A rename goes on for as long as it exists. */
+  public boolean isComplete() {
+    return isReady() && !isRename();
   }
 
   /** Whether it has been called off, and not been edited since. */

@@ -1,6 +1,7 @@
 package dev.pvcsync.sync.views;
 
 import com.google.common.base.Ascii;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.change.Template;
@@ -37,13 +38,17 @@ public final class TrimRules {
             boolean hasClusterKeys =
                 Json.string(claim, "metadata", "annotations", Names.MANAGED_KEYS)
                     .contains(ClaimView.CLUSTER_OWNER);
+            JsonElement paired = Json.at(claim, "metadata", "annotations", Names.PAIRED_WITH);
             shortenMetadata(claim);
+            if (Json.string(paired).matches(".{1,63}")) {
+              Json.ensure(claim, "metadata", "annotations").add(Names.PAIRED_WITH, paired);
+            }
             if (hasClusterKeys) {
               // It has to be read whole once nothing selects it, to take those away.
               Json.ensure(claim, "metadata", "annotations")
                   .addProperty(Names.MANAGED_KEYS, ClaimView.CLUSTER_OWNER);
             }
-            Json.object(claim, "metadata").remove("labels");
+            Json.object(claim, "metadata", "labels").keySet().retainAll(Set.of(Names.MOVE));
             Json.object(claim, "spec").remove("selector");
             Json.object(claim, "spec", "resources").remove("limits");
           });

@@ -43,6 +43,10 @@ enum Fact {
   /** The volume's claimRef has a UID. */
   HAS_UID,
   RETAIN,
+  /** The pod mounts the second name of a rename, or the template or the record has that. */
+  RENAMED,
+  /** The claim has the annotation of a rename. */
+  PAIRED,
 
   // These relate the object to others, or cannot be read from it.
   /** The record has the UID of this pod or claim. */
@@ -84,6 +88,8 @@ enum Fact {
   RECREATION_RECORDED,
   RECREATING,
   NEIGHBOUR_DOWN,
+  /** The user has made the edit that a rename is for. */
+  EDITED,
   /** pvc-sync has evicted a running pod of the replica. */
   RESTARTED,
   /** The user scaled up again while the pod was held, before pvc-sync began to release it. */

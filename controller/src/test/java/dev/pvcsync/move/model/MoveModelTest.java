@@ -1,5 +1,12 @@
 package dev.pvcsync.move.model;
 
+import static dev.pvcsync.move.model.Explorations.failureOf;
+import static dev.pvcsync.move.model.Explorations.ignoring;
+import static dev.pvcsync.move.model.Explorations.lying;
+import static dev.pvcsync.move.model.Explorations.pretending;
+import static dev.pvcsync.move.model.Explorations.pretendingOnceCommitted;
+import static dev.pvcsync.move.model.Explorations.replacing;
+import static dev.pvcsync.move.model.Explorations.statesReached;
 import static dev.pvcsync.move.model.Fact.AVAILABLE;
 import static dev.pvcsync.move.model.Fact.BOUND;
 import static dev.pvcsync.move.model.Fact.ENDED;
@@ -15,7 +22,6 @@ import static dev.pvcsync.move.model.Fact.PHASE_FAILED;
 import static dev.pvcsync.move.model.Fact.PLACEHOLDER;
 import static dev.pvcsync.move.model.Fact.RECORDED;
 import static dev.pvcsync.move.model.Fact.RECREATION_RECORDED;
-import static dev.pvcsync.move.model.Fact.RELEASED;
 import static dev.pvcsync.move.model.Fact.RETAIN;
 import static dev.pvcsync.move.model.Fact.SIGNALLED;
 import static dev.pvcsync.move.model.Fact.SUSPENDED;
@@ -27,8 +33,6 @@ import static dev.pvcsync.move.model.Name.POD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pvcsync.api.ReplicaMove.Phase;
-import dev.pvcsync.explorer.Explorer;
-import dev.pvcsync.explorer.Moves;
 import dev.pvcsync.move.model.PvcSync.Mutation;
 import dev.pvcsync.move.model.Setup.Trait;
 import dev.pvcsync.move.protocol.Protocol;
@@ -36,8 +40,6 @@ import dev.pvcsync.move.protocol.Side;
 import dev.pvcsync.move.protocol.State;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.function.Consumer;
-import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -75,7 +77,6 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  */
 @Execution(ExecutionMode.CONCURRENT)
 class MoveModelTest {
-  private static final int MORE_FAULTS = Integer.getInteger("pvcsync.moreFaults", 0);
   private static final String CANNOT_FINISH = "The run cannot finish.";
   private static final String UNHOLD = "removes the pod's finalizer";
   private static final List<String> NO_FAULT = List.of();
@@ -85,7 +86,9 @@ class MoveModelTest {
 
   @Test
   void aRunningReplicaLosesNothingThroughAnyTwoFaults() {
-    assertThat(EnumSet.complementOf(statesReached(2, Trait.WHEN_SCALED_DELETE)))
+    EnumSet<State> reached = statesReached(2, Trait.WHEN_SCALED_DELETE);
+    reached.addAll(RenameModelTest.OF_A_RENAME);
+    assertThat(EnumSet.complementOf(reached))
         .containsExactlyInAnyOrder(
             // The model has no other pods, no policies and no foreign data. ProtocolTest has these.
             State.CLAIM_SHARED,
@@ -375,63 +378,5 @@ class MoveModelTest {
             failureOf(
                 replacing(State.NO_CHECK, State.NO_COPY), NO_FAULT, Trait.READ_WRITE_ONCE_POD))
         .startsWith(CANNOT_FINISH);
-  }
-
-  private static EnumSet<State> statesReached(int faults, Trait... traits) {
-    PvcSync pvcSync = new PvcSync(Mutation.NONE);
-    Explorer<World> explorer = explorer(pvcSync, all -> {});
-    Setup setup = new Setup(traits);
-    explorer.explore(List.of(new World(setup)), faults + MORE_FAULTS).ifPresent(Assertions::fail);
-    System.out.printf("A move with %s holds in all %,d states.%n", setup, explorer.states());
-    return EnumSet.copyOf(pvcSync.reached);
-  }
-
-  /** Explores as many faults as there are phrases, and only those whose words have one of them. */
-  private static String failureOf(Mutation mutation, List<String> faults, Trait... traits) {
-    return explorer(new PvcSync(mutation), all -> all.keepOnly(faults))
-        .explore(List.of(new World(new Setup(traits))), faults.size())
-        .orElse("Nothing failed.");
-  }
-
-  private static Explorer<World> explorer(PvcSync pvcSync, Consumer<Moves<World>> selection) {
-    return new Explorer<>(
-        moves -> {
-          pvcSync.moves(moves);
-          WorkloadControllers.moves(moves);
-          VolumeControllers.moves(moves);
-          Node.moves(moves);
-          User.moves(moves);
-        },
-        faults -> {
-          pvcSync.faults(faults);
-          User.faults(faults);
-          selection.accept(faults);
-        });
-  }
-
-  private static Mutation lying(Consumer<World> lie) {
-    return new Mutation(lie, state -> state, false);
-  }
-
-  private static Mutation pretending(Name name, Fact fact) {
-    return lying(seen -> seen.set(name, fact));
-  }
-
-  private static Mutation pretendingOnceCommitted(Name name, Fact fact) {
-    return lying(
-        seen -> {
-          if (seen.phase == Phase.COMMITTED && !seen.is(name, HAS_UID)) {
-            seen.clear(name, BOUND, RELEASED);
-            seen.set(name, fact);
-          }
-        });
-  }
-
-  private static Mutation ignoring(Fact fact) {
-    return lying(seen -> seen.clear(CONTEXT, fact));
-  }
-
-  private static Mutation replacing(State state, State with) {
-    return new Mutation(seen -> {}, real -> real == state ? with : real, false);
   }
 }

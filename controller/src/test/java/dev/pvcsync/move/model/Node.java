@@ -49,7 +49,7 @@ final class Node {
     if (!now.is(POD, SCHEDULED)) {
       boolean copyMounts = now.is(COPY_POD, SCHEDULED) && !now.isAny(COPY_POD, ENDED, CHECK_ONLY);
       if (now.isLive(POD)
-          && now.setup.mounted.stream().allMatch(claim -> isSchedulable(now, claim))
+          && now.claimsOf(POD).stream().allMatch(claim -> isSchedulable(now, claim))
           && !(copyMounts && now.setup.has(Trait.READ_WRITE_ONCE_POD))) {
         moves.add("the scheduler places the pod").set(POD, SCHEDULED);
       }
@@ -61,7 +61,7 @@ final class Node {
       next.set(POD, ENDED, GRACE_OVER);
     }
     // The kubelet may not have seen a delete, and some releases mount a terminating claim.
-    if (!now.is(POD, RUNNING) && now.setup.mounted.stream().allMatch(it -> isMountable(now, it))) {
+    if (!now.is(POD, RUNNING) && now.claimsOf(POD).stream().allMatch(it -> isMountable(now, it))) {
       start(moves.add("the kubelet starts the pod"));
     }
   }
@@ -81,7 +81,7 @@ final class Node {
   /** The replica writes at once, which leaves every volume that it has not mounted behind. */
   private static void start(World world) {
     world.set(POD, RUNNING);
-    for (Name claim : world.setup.mounted) {
+    for (Name claim : world.claimsOf(POD)) {
       for (Side side : Side.values()) {
         if (!world.is(claim, Name.on(side))) {
           world.clear(Name.volume(claim.template(), side), CURRENT, FILLING);

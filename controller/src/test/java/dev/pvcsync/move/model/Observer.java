@@ -134,7 +134,7 @@ final class Observer {
     return signalled ? Copy.FINISHING : seen.is(COPY_POD, WAITING) ? Copy.WAITING : Copy.COPYING;
   }
 
-  private static Optional<Claim> claim(World seen, Name claim) {
+  static Optional<Claim> claim(World seen, Name claim) {
     if (!seen.is(claim, EXISTS)) {
       return Optional.empty();
     }
@@ -153,7 +153,7 @@ final class Observer {
             seen.is(claim, OWNED_BY_POD)));
   }
 
-  private static Optional<Volume> volume(World seen, Name volume) {
+  static Optional<Volume> volume(World seen, Name volume) {
     if (!seen.is(volume, EXISTS)) {
       return Optional.empty();
     }

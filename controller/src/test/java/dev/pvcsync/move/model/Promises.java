@@ -38,7 +38,7 @@ final class Promises {
       }
     }
     if (now.is(POD, RUNNING) && now.promises(Promise.OWN_DATA)) {
-      for (Name claim : now.setup.mounted) {
+      for (Name claim : now.claimsOf(POD)) {
         if (now.is(claim, ON_OTHER)) {
           return "The replica runs on an empty volume.";
         }
@@ -48,7 +48,9 @@ final class Promises {
       }
     }
     boolean held = (now.is(POD, EVICTED) && now.is(POD, HELD)) || isSwapping(now);
-    return held && now.is(CONTEXT, RECREATING) ? "A replica is held during a recreation." : null;
+    return held && now.is(CONTEXT, RECREATING) && !now.setup.has(Setup.Trait.RENAME)
+        ? "A replica is held during a recreation."
+        : null;
   }
 
   static boolean isSwapping(World now) {

@@ -69,7 +69,9 @@ final class PvcSync {
     World seen = moves.from.asRead();
     World told = seen.copy();
     mutation.lie.accept(told);
-    Decision real = Protocol.decide(Observer.observe(told, DryRun.UNTRIED));
+    boolean renames = seen.setup.has(Setup.Trait.RENAME);
+    Decision real =
+        renames ? Renames.decide(told) : Protocol.decide(Observer.observe(told, DryRun.UNTRIED));
     if (real.state().step() instanceof Step.TryTheSwap) {
       reached.add(real.state());
       real = Protocol.decide(Observer.observe(told, DryRun.PASSED));
@@ -81,7 +83,7 @@ final class PvcSync {
       World next = moves.add("pvc-sync observes ->", decision.state());
       next.endRead();
       next.sending = step instanceof Write ? Request.of(decision, seen) : null;
-      if (step == Write.EVICT && seen.is(POD, RUNNING)) {
+      if (!renames && step == Write.EVICT && seen.is(POD, RUNNING)) {
         judgeEviction(seen, next);
       }
     } else if ((decision.state() == State.CLAIM_TAKEN || decision.state() == State.STARTING)
@@ -102,13 +104,16 @@ final class PvcSync {
     World now = moves.from;
     if (now.sending != null) {
       World delayed = delay(moves.add("pvc-sync gives up on", now.sending));
-      if (now.sending.write() == Write.RETAIN) {
+      // A volume that changes hands once more cannot get its reclaim policy back.
+      boolean rebinds =
+          now.sending.write() == Write.RESERVE_FOR_REPLICA && now.setup.has(Setup.Trait.RENAME);
+      if (now.sending.write() == Write.RETAIN || rebinds) {
         delayed.waive(Promise.TIDY);
       }
       if (now.sending.isCreate()) {
         now.sending.land(delay(moves.add("pvc-sync sends", now.sending, "twice")));
       }
-    } else if (!now.isReading()) {
+    } else if (!now.isReading() && !now.setup.has(Setup.Trait.RENAME)) {
       List<Name> first = new ArrayList<>(List.of(CONTEXT));
       first.addAll(now.setup.volumes);
       moves.add("pvc-sync reads the volumes, and is slow to read on").beginRead(first);

@@ -18,9 +18,11 @@ import static dev.pvcsync.move.model.Fact.OURS;
 import static dev.pvcsync.move.model.Fact.OVERDUE;
 import static dev.pvcsync.move.model.Fact.OWNED_BY_POD;
 import static dev.pvcsync.move.model.Fact.OWNER_GONE;
+import static dev.pvcsync.move.model.Fact.PAIRED;
 import static dev.pvcsync.move.model.Fact.PLACEHOLDER;
 import static dev.pvcsync.move.model.Fact.PROTECTED;
 import static dev.pvcsync.move.model.Fact.RECORDED;
+import static dev.pvcsync.move.model.Fact.RENAMED;
 import static dev.pvcsync.move.model.Fact.RESTARTED;
 import static dev.pvcsync.move.model.Fact.RETAIN;
 import static dev.pvcsync.move.model.Fact.RUNNING;
@@ -48,11 +50,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pod what has become of the pod whose UID it carries
  * @param claimGone it carries the UID of a claim that is gone
+ * @param second it concerns the second name of a rename, or gives the volume to that
+ * @param retained it notes that the volume has the policy Retain
  */
-record Request(Write write, int template, Side side, Uid pod, boolean claimGone) {
+record Request(
+    Write write,
+    int template,
+    Side side,
+    Uid pod,
+    boolean claimGone,
+    boolean second,
+    boolean retained) {
   private static final Set<Write> CREATES =
       EnumSet.of(
           Write.RECORD,
+          Write.RECORD_RENAME,
+          Write.CREATE_PENDING_CLAIM,
           Write.CREATE_PLACEHOLDER,
           Write.CREATE_COPY_POD,
           Write.CREATE_CHECK_POD,
@@ -69,7 +82,18 @@ record Request(Write write, int template, Side side, Uid pod, boolean claimGone)
     Write write = (Write) decision.state().step();
     Subject subject = decision.subject().orElse(new Subject(0, Side.OLD));
     Uid pod = WITH_POD_UID.contains(write) && seen.is(POD, EXISTS) ? Uid.LIVE : Uid.NONE;
-    Request request = new Request(write, subject.claim(), subject.side(), pod, false);
+    boolean records = write == Write.RECORD_RENAME;
+    Request request =
+        seen.setup.has(Setup.Trait.RENAME)
+            ? new Request(
+                write,
+                0,
+                Side.OLD,
+                pod,
+                false,
+                records ? Renames.isDueForTheSecondName(seen) : subject.claim() == 1,
+                records && seen.is(Name.volume(0, Side.OLD), RETAIN))
+            : new Request(write, subject.claim(), subject.side(), pod, false, false, false);
     for (Name claim : seen.setup.mounted) {
       request = seen.is(claim, GONE_SINCE) ? request.without(claim) : request;
     }
@@ -92,20 +116,29 @@ record Request(Write write, int template, Side side, Uid pod, boolean claimGone)
         template,
         side,
         gone.equals(POD) && pod == Uid.LIVE ? Uid.GONE : pod,
-        claimGone || (write == Write.RECORD && gone.kind() == Name.Kind.CLAIM));
+        claimGone || (write == Write.RECORD && gone.kind() == Name.Kind.CLAIM),
+        second,
+        retained);
   }
 
   private Name object() {
     return switch (write) {
-      case RECORD, RECORD_POD, CLOSE -> RECORD;
+      case RECORD, RECORD_POD, CLOSE, RECORD_RENAME, MARK_RENAMED -> RECORD;
       case MARK_COPYING, MARK_STOPPING, MARK_SWAPPING, MARK_COMMITTED -> RECORD;
       case MARK_SWAPPED, MARK_REVERTING, MARK_ABANDONED -> RECORD;
       case HOLD_POD, EVICT, CREATE_PLACEHOLDER, DELETE_PLACEHOLDER, RELEASE_POD -> POD;
       case CREATE_COPY_POD, CREATE_CHECK_POD, CREATE_LAST_PASS_POD -> COPY_POD;
       case SIGNAL_STOP, DELETE_COPY_POD -> COPY_POD;
       case CREATE_TEMPORARY_CLAIM, DELETE_TEMPORARY_CLAIM -> Name.temporary(template);
-      case HOLD_CLAIM, RELEASE_CLAIM, DELETE_CLAIM, STRIP_CLAIM -> Name.claim(template);
-      case CREATE_CLAIM, ADOPT_CLAIM, DISOWN_CLAIM -> Name.claim(template);
+      case HOLD_CLAIM, CREATE_CLAIM, ADOPT_CLAIM -> Name.claim(template);
+      case RELEASE_CLAIM,
+          DELETE_CLAIM,
+          STRIP_CLAIM,
+          DISOWN_CLAIM,
+          CREATE_PENDING_CLAIM,
+          PAIR_CLAIM,
+          CARRY_KEYS ->
+          second ? Name.kept(template) : Name.claim(template);
       case CREATE_KEPT_CLAIM -> Name.kept(template);
       case RETAIN, RESTORE_POLICY -> Name.volume(template, side);
       case RESERVE_FOR_REPLICA, RESERVE_FOR_KEPT_CLAIM -> Name.volume(template, side);
@@ -120,6 +153,11 @@ record Request(Write write, int template, Side side, Uid pod, boolean claimGone)
     switch (write) {
       case RECORD -> record(world);
       case RECORD_POD -> recordPod(world);
+      case RECORD_RENAME -> recordRename(world);
+      case MARK_RENAMED -> world.mark(Phase.RENAMED);
+      case CREATE_PENDING_CLAIM ->
+          world.set(object, EXISTS, PROTECTED, HELD, PAIRED, Name.on(side));
+      case PAIR_CLAIM -> world.set(object, HELD, PAIRED);
       case MARK_COPYING -> world.mark(Phase.COPYING);
       case MARK_STOPPING -> world.mark(Phase.STOPPING);
       case MARK_SWAPPING -> markSwapping(world);
@@ -129,7 +167,7 @@ record Request(Write write, int template, Side side, Uid pod, boolean claimGone)
       case MARK_ABANDONED -> world.mark(Phase.ABANDONED);
       case CLOSE -> close(world);
       case HOLD_POD, HOLD_CLAIM -> world.set(object, HELD);
-      case RELEASE_POD, RELEASE_CLAIM -> world.clear(object, HELD);
+      case RELEASE_POD, RELEASE_CLAIM -> world.clear(object, HELD, PAIRED);
       case EVICT -> evict(world);
       case CREATE_PLACEHOLDER -> world.set(POD, EXISTS, PLACEHOLDER, HELD);
       case CREATE_COPY_POD -> world.set(COPY_POD, EXISTS);
@@ -140,12 +178,12 @@ record Request(Write write, int template, Side side, Uid pod, boolean claimGone)
       case CREATE_TEMPORARY_CLAIM -> world.set(object, EXISTS, PROTECTED);
       case CREATE_CLAIM, CREATE_KEPT_CLAIM ->
           world.set(object, EXISTS, PROTECTED, OURS, Name.on(side));
-      case STRIP_CLAIM -> world.clear(object, HELD, PROTECTED);
-      case ADOPT_CLAIM -> world.set(object, OURS);
+      case STRIP_CLAIM -> world.clear(object, HELD, PAIRED, PROTECTED);
+      case ADOPT_CLAIM, CARRY_KEYS -> world.set(object, OURS);
       case DISOWN_CLAIM -> world.clear(object, OWNED_BY_POD, OWNER_GONE);
       case RETAIN -> world.set(object, RETAIN);
       case RESTORE_POLICY -> world.clear(object, RETAIN);
-      case RESERVE_FOR_REPLICA -> reserve(world, FOR_REPLICA);
+      case RESERVE_FOR_REPLICA -> reserve(world, second ? FOR_KEPT : FOR_REPLICA);
       case RESERVE_FOR_KEPT_CLAIM -> reserve(world, FOR_KEPT);
     }
   }
@@ -158,6 +196,14 @@ record Request(Write write, int template, Side side, Uid pod, boolean claimGone)
     }
     if (!claimGone) {
       world.setup.mounted.forEach(claim -> world.set(claim, RECORDED));
+    }
+  }
+
+  private void recordRename(World world) {
+    world.set(RECORD, second ? new Fact[] {EXISTS, RENAMED} : new Fact[] {EXISTS});
+    world.mark(Phase.RENAMING);
+    if (!retained) {
+      world.set(Name.volume(0, Side.OLD), NOTED_DELETE);
     }
   }
 
@@ -195,7 +241,8 @@ record Request(Write write, int template, Side side, Uid pod, boolean claimGone)
 
   private static void evict(World world) {
     if (world.is(POD, RUNNING)) {
-      if (world.is(CONTEXT, RESTARTED) && world.promises(Promise.ONE_RESTART)) {
+      if ((world.is(CONTEXT, RESTARTED) || world.setup.has(Setup.Trait.RENAME))
+          && world.promises(Promise.ONE_RESTART)) {
         world.fail("The replica was restarted twice.");
       }
       world.set(CONTEXT, RESTARTED);

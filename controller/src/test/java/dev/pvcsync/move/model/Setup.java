@@ -15,7 +15,15 @@ final class Setup {
     READ_WRITE_ONCE_POD,
     WHEN_SCALED_DELETE,
     /** The template asks for more than either volume has. */
-    LARGER_TEMPLATE
+    LARGER_TEMPLATE,
+    /**
+     * Its template is renamed. The kept claim's name is the new one, and there is no new volume.
+     */
+    RENAME,
+    /** Its volume has the reclaim policy Retain to begin with. */
+    RETAINED,
+    /** The recreation that renames its template does not look at the claims. */
+    UNCHECKED
   }
 
   final int templates;

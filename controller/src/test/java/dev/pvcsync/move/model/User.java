@@ -32,6 +32,7 @@ import static dev.pvcsync.move.model.Name.CONTEXT;
 import static dev.pvcsync.move.model.Name.COPY_POD;
 import static dev.pvcsync.move.model.Name.POD;
 
+import dev.pvcsync.api.ReplicaMove.Phase;
 import dev.pvcsync.explorer.Moves;
 import dev.pvcsync.move.model.Setup.Trait;
 import dev.pvcsync.move.model.World.Promise;
@@ -43,6 +44,9 @@ final class User {
 
   /** A suspension ends at some time, and that is no further fault. */
   static void moves(Moves<World> moves) {
+    if (moves.from.setup.has(Trait.RENAME)) {
+      Renames.moves(moves);
+    }
     if (moves.from.is(CONTEXT, SUSPENDED)) {
       moves.add("the user resumes the PVCMove").clear(CONTEXT, SUSPENDED);
     }
@@ -59,6 +63,13 @@ final class User {
       moves.add("the user suspends the PVCMove").set(CONTEXT, SUSPENDED);
     }
     moves.add("the user deletes the PVCMove").set(CONTEXT, MOVE_DELETED);
+    if (now.setup.has(Trait.RENAME)) {
+      Renames.faults(moves);
+      if (now.is(POD, EXISTS)) {
+        pod(moves);
+      }
+      return;
+    }
     moves.add("a recreation writes its record").set(CONTEXT, RECREATION_RECORDED);
     upset(moves, "another replica goes down").set(CONTEXT, NEIGHBOUR_DOWN);
     if (now.phase != null && now.is(POD, HELD) && now.isAny(POD, TERMINATING, PLACEHOLDER)) {
@@ -98,6 +109,10 @@ final class User {
       World next = upset(moves, "the user removes the pod's finalizer");
       next.clear(POD, HELD);
       next.clear(CONTEXT, SCALED_UP_IN_TIME);
+      if (now.phase == Phase.RENAMING) {
+        // Without the lock, a rollback can meet a name that has no claim.
+        next.waive(Promise.OWN_DATA);
+      }
       if (Promises.isSwapping(now)) {
         next.set(CONTEXT, POD_FINALIZER_REMOVED);
         waiveIfUnprotected(next);
@@ -173,7 +188,7 @@ final class User {
   /** The volumes go with their claims, but for those that a swap has retained. */
   private static void deleteNamespace(World world) {
     world.set(CONTEXT, NAMESPACE_TERMINATING);
-    world.setup.mounted.forEach(claim -> world.clear(claim, NEEDED));
+    world.setup.claims.forEach(claim -> world.clear(claim, NEEDED));
     for (Name volume : world.setup.volumes) {
       if (!Promises.isSwapping(world) || !world.is(volume, RETAIN)) {
         world.clear(volume, NEEDED);

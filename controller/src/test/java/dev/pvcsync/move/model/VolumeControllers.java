@@ -55,6 +55,9 @@ final class VolumeControllers {
 
   /** Any pod that has a node counts, even one that has ended. */
   private static boolean isUsed(World now, Name claim) {
+    if (now.setup.has(Trait.RENAME)) {
+      return now.is(POD, SCHEDULED) && now.claimsOf(POD).contains(claim);
+    }
     return switch (claim.kind()) {
       case CLAIM ->
           now.is(POD, SCHEDULED) || (now.is(COPY_POD, SCHEDULED) && !now.is(COPY_POD, CHECK_ONLY));

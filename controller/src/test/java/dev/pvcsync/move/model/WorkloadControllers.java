@@ -15,6 +15,7 @@ import static dev.pvcsync.move.model.Fact.PLACEHOLDER;
 import static dev.pvcsync.move.model.Fact.PROTECTED;
 import static dev.pvcsync.move.model.Fact.RECREATING;
 import static dev.pvcsync.move.model.Fact.RECREATION_RECORDED;
+import static dev.pvcsync.move.model.Fact.RENAMED;
 import static dev.pvcsync.move.model.Fact.RUNNING;
 import static dev.pvcsync.move.model.Fact.SCALED_UP_IN_TIME;
 import static dev.pvcsync.move.model.Fact.UNOBSERVED;
@@ -45,10 +46,13 @@ final class WorkloadControllers {
     if (now.is(POD, ORPHAN) && now.isLive(POD)) {
       moves.add("the StatefulSet controller adopts the pod").clear(POD, ORPHAN);
     }
-    if (now.is(CONTEXT, PASS_MAY_SEE_IN_RANGE)) {
+    // While an edit of the names waits, the webhook and the guard let the controller change
+    // nothing.
+    boolean passes = !now.setup.has(Trait.RENAME) || !now.is(CONTEXT, RECREATION_RECORDED);
+    if (passes && now.is(CONTEXT, PASS_MAY_SEE_IN_RANGE)) {
       passInRange(moves);
     }
-    if (now.is(CONTEXT, PASS_MAY_SEE_SCALED_DOWN) && hasOwnPod(now)) {
+    if (passes && now.is(CONTEXT, PASS_MAY_SEE_SCALED_DOWN) && hasOwnPod(now)) {
       passScaledDown(moves);
     }
     // Under OrderedReady, a higher ordinal waits for this one.
@@ -56,7 +60,9 @@ final class WorkloadControllers {
       moves.add("the other replica is replaced").clear(CONTEXT, NEIGHBOUR_DOWN);
     }
     collectGarbage(moves);
-    recreate(moves);
+    if (!now.setup.has(Trait.RENAME)) {
+      recreate(moves);
+    }
   }
 
   private static boolean hasOwnPod(World now) {
@@ -75,7 +81,7 @@ final class WorkloadControllers {
     World now = moves.from;
     boolean pending = !hasOwnPod(now) || !now.isAny(POD, RUNNING, ENDED, PHASE_FAILED);
     boolean complete = true;
-    for (Name claim : now.setup.mounted) {
+    for (Name claim : now.claimsOf(CONTEXT)) {
       complete &= now.is(claim, EXISTS) && !now.is(claim, OWNER_GONE);
       if (pending && !now.is(claim, EXISTS)) {
         moves.add("the StatefulSet controller creates", claim).set(claim, EXISTS, PROTECTED);
@@ -85,13 +91,18 @@ final class WorkloadControllers {
       }
     }
     if (complete && !now.is(POD, EXISTS)) {
-      moves.add("the StatefulSet controller creates the pod").set(POD, EXISTS);
+      moves
+          .add("the StatefulSet controller creates the pod")
+          .set(POD, now.is(CONTEXT, RENAMED) ? new Fact[] {EXISTS, RENAMED} : new Fact[] {EXISTS});
+    }
+    if (hasOwnPod(now) && now.isLive(POD) && now.is(POD, RENAMED) != now.is(CONTEXT, RENAMED)) {
+      moves.add("the rollout deletes the pod").delete(POD);
     }
   }
 
   private static void passScaledDown(Moves<World> moves) {
     World now = moves.from;
-    for (Name claim : now.setup.mounted) {
+    for (Name claim : now.claimsOf(CONTEXT)) {
       if (now.setup.has(Trait.WHEN_SCALED_DELETE)
           && now.is(claim, EXISTS)
           && !now.is(claim, OWNED_BY_POD)) {
@@ -106,7 +117,7 @@ final class WorkloadControllers {
 
   private static void collectGarbage(Moves<World> moves) {
     World now = moves.from;
-    for (Name claim : now.setup.mounted) {
+    for (Name claim : now.setup.claims) {
       if (now.isLive(claim) && now.is(claim, OWNER_GONE)) {
         World next = moves.add("the garbage collector deletes", claim);
         User.giveUp(next, claim);
@@ -114,8 +125,9 @@ final class WorkloadControllers {
           next.fail("The claim of a wanted replica went with its pod.");
         }
       }
-      deleteIfRecordIsGone(moves, Name.temporary(claim.template()));
     }
+    now.setup.mounted.forEach(
+        claim -> deleteIfRecordIsGone(moves, Name.temporary(claim.template())));
     deleteIfRecordIsGone(moves, COPY_POD);
   }
 

@@ -23,6 +23,7 @@ import static dev.pvcsync.move.model.Fact.PASS_MAY_SEE_SCALED_DOWN;
 import static dev.pvcsync.move.model.Fact.PROTECTED;
 import static dev.pvcsync.move.model.Fact.READ;
 import static dev.pvcsync.move.model.Fact.RELEASED;
+import static dev.pvcsync.move.model.Fact.RENAMED;
 import static dev.pvcsync.move.model.Fact.RESTARTED;
 import static dev.pvcsync.move.model.Fact.RETAIN;
 import static dev.pvcsync.move.model.Fact.RUNNING;
@@ -99,7 +100,15 @@ final class World implements ModelState<World>, Cloneable {
           HAS_UID,
           CURRENT,
           NEEDED);
+      if (setup.has(Trait.RETAINED)) {
+        set(Name.volume(claim.template(), Side.OLD), RETAIN);
+      }
     }
+  }
+
+  /** The claims that the pod mounts, or with {@link Name#CONTEXT} those of the templates. */
+  List<Name> claimsOf(Name podOrContext) {
+    return is(podOrContext, RENAMED) ? List.of(Name.kept(0)) : setup.mounted;
   }
 
   boolean is(Name name, Fact fact) {
@@ -183,7 +192,7 @@ final class World implements ModelState<World>, Cloneable {
     late = late.stream().map(request -> request.without(name)).toList();
     if (name.equals(POD)) {
       clear(COPY_POD, FOR_THIS_POD);
-      setup.mounted.stream().filter(it -> is(it, OWNED_BY_POD)).forEach(it -> set(it, OWNER_GONE));
+      setup.claims.stream().filter(it -> is(it, OWNED_BY_POD)).forEach(it -> set(it, OWNER_GONE));
     } else if (name.isClaim()) {
       for (Side side : Side.values()) {
         int volume = Name.volume(name.template(), side).index();
@@ -250,7 +259,7 @@ final class World implements ModelState<World>, Cloneable {
 
   @Override
   public boolean isGoodEnd() {
-    return Promises.isGoodEnd(this);
+    return setup.has(Trait.RENAME) ? Renames.isGoodEnd(this) : Promises.isGoodEnd(this);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.pvcsync.sync.rules.claims;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.change.Change;
 import dev.pvcsync.change.Effect;
+import dev.pvcsync.change.RequestNotes;
 import dev.pvcsync.change.SourceId;
 import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.objects.ClaimName;
@@ -11,6 +12,7 @@ import dev.pvcsync.sync.plan.ClaimPatch;
 import dev.pvcsync.sync.plan.ClaimPlanner;
 import dev.pvcsync.sync.rules.review.Refusal;
 import dev.pvcsync.sync.rules.review.Review;
+import dev.pvcsync.sync.views.ClaimView;
 import dev.pvcsync.work.Obstacle;
 import dev.pvcsync.work.Remedy;
 import java.util.Map;
@@ -54,6 +56,21 @@ public final class ClaimCheck {
                   other ->
                       "Template %s of StatefulSet %s would make the same claim names as StatefulSet %s. Give it another name."
                           .formatted(template, view.name(), other)));
+      if (!RequestNotes.in(view.request()).renamed().containsValue(template)) {
+        Refusal.throwIf(
+            review
+                .inventory()
+                .claims()
+                .byIndex(view.meta().namespace(), ClaimName.indexValue(template, view.name()))
+                .stream()
+                .filter(ClaimView::isPendingOfARename)
+                .findFirst()
+                .map(
+                    claim ->
+                        "Claim %s, which template %s would use, waits for the volume of template %s in a rename. Remove that template in the same edit, or delete the PVCMove first."
+                            .formatted(
+                                claim.meta().name(), template, claim.pairedWith().orElseThrow())));
+      }
       Refusal.throwIf(
           review
               .inventory()

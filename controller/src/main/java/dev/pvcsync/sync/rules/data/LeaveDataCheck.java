@@ -3,6 +3,7 @@ package dev.pvcsync.sync.rules.data;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.change.Consent;
@@ -28,6 +29,7 @@ import dev.pvcsync.sync.source.DruidSource;
 import dev.pvcsync.work.Obstacle;
 import dev.pvcsync.work.Remedy;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -83,8 +85,18 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
                   review.inventory().consentOn(recreation.view),
                   Set.of()),
               ReplicaMounts.of(recreation.stored.json()),
-              recreation.imminent);
+              recreation.imminent,
+              false);
     }
+    Refusal.read(
+            review.rights(),
+            "read the claims of StatefulSet " + recreation.view.name(),
+            () -> RenameCheck.ofRequest(review.api(), recreation.view))
+        .flatMap(found -> found)
+        .ifPresent(
+            found -> {
+              throw new Refusal(found.retried());
+            });
   }
 
   public static Optional<Obstacle> ofOperatorsUpdate(Review review) {
@@ -128,40 +140,40 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
    */
   public RequestNotes accept(Subject edit) {
     ReplicaMounts before = ReplicaMounts.of(edit.stored.json());
-    String earlier = before.digest();
     String wanted = edit.after.digest();
-    if (earlier.equals(wanted)
+    if (before.digest().equals(wanted)
         && RequestNotes.in(edit.stored.view().request()).acceptedMounts().equals(wanted)) {
       return new RequestNotes(wanted, false, "", "");
     }
-    if (isRollback(edit, Sets.difference(before.templateNames(), edit.after.templateNames()))) {
-      return new RequestNotes(wanted, true, "", "");
-    }
-    boolean consented = judge(edit, before, true);
-    return earlier.equals(wanted) && !consented
-        ? RequestNotes.NONE
-        : new RequestNotes(
-            wanted, consented, edit.effects.contains(Effect.ADD_TEMPLATE) ? earlier : "", "");
+    return judge(edit, before, true, true);
   }
 
   /**
    * Whether an edit takes back an addition that has never started. Without replicas, nothing shows
    * that.
    */
-  private boolean isRollback(Subject edit, Set<String> removed) {
+  private boolean isRollback(Subject edit, ReplicaMounts before, Map<String, String> renamed) {
+    Set<String> removed =
+        Sets.difference(before.renamed(renamed).templateNames(), edit.after.templateNames());
+    Map<String, String> back = new HashMap<>();
+    renamed.forEach((from, to) -> back.put(to, from));
     StatefulSetView view = edit.stored.view();
     return !removed.isEmpty()
         && !view.ordinals().isEmpty()
-        && edit.after.digest().equals(view.labels().get(Names.EARLIER_MOUNTS))
+        && edit.after.renamed(back).digest().equals(view.labels().get(Names.EARLIER_MOUNTS))
         && !read(view, () -> new ReplicaPods(api, edit.stored).isAnyReadyOn(removed)).orElse(true);
   }
 
-  /** Throws a {@link Refusal}, or returns whether it took a consent. */
-  private boolean judge(Subject edit, ReplicaMounts before, boolean withOlderPods) {
+  /**
+   * Throws a {@link Refusal}, or returns the verdict.
+   *
+   * @param isUpdate the verdict goes into a request, as a rollback and a rename need
+   */
+  private RequestNotes judge(
+      Subject edit, ReplicaMounts live, boolean withOlderPods, boolean isUpdate) {
     StatefulSetView view = edit.stored.view();
-    // No consent would help with this.
-    Refusal.throwIf(RemovedTemplateCheck.stillMounted(edit.after, before.templateNames()));
-    Map<String, ReplicaMounts> present = new LinkedHashMap<>(Map.of("", before));
+    Set<String> after = edit.after.templateNames();
+    Map<String, ReplicaMounts> present = new LinkedHashMap<>(Map.of("", live));
     if (withOlderPods) {
       read(view, new ReplicaPods(api, edit.stored)::olderMounts)
           .orElse(Map.of())
@@ -169,6 +181,52 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
               (pod, mounts) ->
                   present.put("in pod %s, which has yet to be replaced, ".formatted(pod), mounts));
     }
+    Set<String> going =
+        Sets.difference(
+            present.values().stream()
+                .flatMap(mounts -> mounts.templateNames().stream())
+                .collect(toSet()),
+            after);
+    Map<String, String> carried =
+        !isUpdate
+            ? Map.of()
+            : read(
+                    view,
+                    () ->
+                        new RenameCheck(api, view)
+                            .carried(going, after, edit.updated.ordinals(edit.updated.replicas())))
+                .orElse(Map.of());
+    Map<String, String> renamed = Maps.filterKeys(carried, live.templateNames()::contains);
+    ReplicaMounts before = live.renamed(renamed);
+    String wanted = edit.after.digest();
+    boolean mayAdd = !renamed.isEmpty() && before.templateNames().containsAll(after);
+    if (isUpdate && isRollback(edit, live, renamed)) {
+      return new RequestNotes(wanted, true, "", "", renamed, mayAdd);
+    }
+    // No consent would help with this.
+    Refusal.throwIf(RemovedTemplateCheck.stillMounted(edit.after, live.templateNames()));
+    present.replaceAll((where, mounts) -> mounts.renamed(carried));
+    boolean consented = requireConsent(edit, before, present, going, mayAdd);
+    boolean adds = edit.effects.contains(Effect.ADD_TEMPLATE) && !mayAdd;
+    return live.digest().equals(wanted) && !consented
+        ? RequestNotes.NONE
+        : new RequestNotes(
+            wanted,
+            consented || (!renamed.isEmpty() && after.containsAll(before.templateNames())),
+            adds ? before.digest() : "",
+            "",
+            renamed,
+            mayAdd);
+  }
+
+  /** Throws a {@link Refusal}, or returns whether it took a consent. */
+  private boolean requireConsent(
+      Subject edit,
+      ReplicaMounts before,
+      Map<String, ReplicaMounts> present,
+      Set<String> going,
+      boolean mayAdd) {
+    StatefulSetView view = edit.stored.view();
     Map<LeftMount, String> left = new LinkedHashMap<>();
     present.forEach(
         (where, mounts) ->
@@ -208,7 +266,14 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
     pruned.map(PrunedClaims::cause).ifPresent(causes::add);
     pruned.map(PrunedClaims::command).ifPresent(commands::add);
     if (lacksConsent) {
-      Set<Effect> others = Sets.difference(edit.effects, Set.of(Effect.REMOVE_TEMPLATE));
+      Set<Effect> others =
+          new RequestNotes("", true, "", "", Map.of(), mayAdd).toAllow(edit.effects);
+      new RenameCheck(api, view)
+          .suggestion(
+              left.keySet(),
+              Sets.intersection(going, before.templateNames()),
+              Sets.difference(edit.after.templateNames(), before.templateNames()))
+          .ifPresent(causes::add);
       causes.addAll(faults);
       edit.words
           .consequencesNotAllowed(others)

@@ -1,0 +1,98 @@
+package dev.pvcsync.move.plan;
+
+import dev.pvcsync.change.StatefulSetView;
+import dev.pvcsync.kube.NamespacedName;
+import dev.pvcsync.objects.ClaimName;
+import dev.pvcsync.sync.source.Inventory;
+import dev.pvcsync.sync.views.ClaimView;
+import dev.pvcsync.sync.views.PvcMoveView;
+import dev.pvcsync.work.Obstacle;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * What is to be renamed in a StatefulSet, by the caches.
+ *
+ * @param renames pairs of templates: those of a PVCMove, or those that a deleted one has begun
+ * @param asked a PVCMove asks for them, and no rule refuses it
+ * @param refusal why the PVCMove does not begin
+ * @param pause why nothing may be touched
+ */
+public record RenamePlan(
+    Map<String, String> renames,
+    boolean asked,
+    List<RenamedClaim> claims,
+    Optional<Obstacle> refusal,
+    Optional<String> pause) {
+
+  /** {@code move} is a rename of that StatefulSet, if it has one. */
+  public static RenamePlan of(
+      Inventory inventory, NamespacedName statefulSet, Optional<PvcMoveView> move) {
+    Optional<MoveRules> rules = move.map(it -> new MoveRules(inventory, it));
+    Optional<Obstacle> refusal =
+        rules.flatMap(it -> it.rival().or(() -> new RenameRules(it).refusal()));
+    boolean asked = move.isPresent() && refusal.isEmpty();
+    Map<String, String> renames = asked ? move.get().renames() : begun(inventory, statefulSet);
+    return new RenamePlan(
+        renames,
+        asked,
+        RenamedClaim.all(
+            statefulSet.name(),
+            renames,
+            value -> inventory.claims().byIndex(statefulSet.namespace(), value)),
+        refusal,
+        asked ? rules.orElseThrow().pause() : MoveRules.pauseOf(inventory, statefulSet));
+  }
+
+  /** The pairs of templates that the claims which a rename holds show, each in one direction. */
+  public static Map<String, String> begun(Inventory inventory, NamespacedName statefulSet) {
+    Map<String, String> pairs = new TreeMap<>();
+    String suffix = "-" + statefulSet.name();
+    for (ClaimView claim :
+        inventory
+            .claims()
+            .byIndex(statefulSet.namespace(), ClaimView.renameIndexValue(statefulSet.name()))) {
+      String other = claim.pairedWith().orElseThrow();
+      ClaimName.parse(claim.meta().name())
+          .map(ClaimName::stem)
+          .filter(stem -> stem.endsWith(suffix))
+          .map(stem -> stem.substring(0, stem.length() - suffix.length()))
+          .filter(
+              template ->
+                  other.matches("[-a-z0-9]{1,63}")
+                      && !template.equals(other)
+                      && !hasPair(pairs, template, other))
+          .ifPresent(template -> pairs.putIfAbsent(template, other));
+    }
+    return pairs;
+  }
+
+  static boolean hasPair(Map<String, String> renames, String one, String other) {
+    return other.equals(renames.get(one)) || one.equals(renames.get(other));
+  }
+
+  /**
+   * Why an edit of the names would be denied.
+   *
+   * @param locked the ordinal whose volume is being handed over, or -1
+   */
+  public Optional<Obstacle> obstacle(Optional<StatefulSetView> statefulSet, long locked) {
+    return refusal
+        .or(() -> pause.map(Obstacle::disabled))
+        .or(
+            () ->
+                claims.stream()
+                    .filter(claim -> claim.ordinal() != locked)
+                    .flatMap(
+                        claim ->
+                            claim
+                                .obstacle(
+                                    statefulSet
+                                        .filter(view -> view.ordinals().contains(claim.ordinal()))
+                                        .isPresent())
+                                .stream())
+                    .min(Obstacle.MOST_URGENT_FIRST));
+  }
+}
