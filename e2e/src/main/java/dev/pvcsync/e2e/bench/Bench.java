@@ -83,6 +83,7 @@ public final class Bench {
                  e2e/bench crowded                     # scale, with everything in one namespace
                  e2e/bench other-claims                # a key on claims that belong to no StatefulSet
                  e2e/bench copy                        # the copy of a volume, beside rsync and cp
+                 e2e/bench time-down                   # how long a replica is down for a move; as root
                  e2e/bench many-keys | large-values    # memory, beside bulky claims\
           """);
       System.exit(2);

@@ -51,9 +51,8 @@ final class CopyCost {
   private void measure() {
     Script.step("Building the trees on " + Repo.io(() -> Files.getFileStore(scratch).type()));
     Map<String, Path> trees = new LinkedHashMap<>();
-    trees.put("8 files of 256 MiB", CopyTrees.files(scratch.resolve("large"), 8, 256 << 20));
-    trees.put("100,000 files of 4 KiB", CopyTrees.files(scratch.resolve("small"), 100_000, 4096));
-    trees.put("PostgreSQL after pgbench -i", CopyTrees.postgres(scratch.resolve("postgres")));
+    CopyTrees.ALL.forEach(
+        (title, build) -> trees.put(title, build.apply(scratch.resolve("tree-" + trees.size()))));
     // The last pass compares every file that had changed just before the first.
     Uninterruptibles.sleepUninterruptibly(Copy.SETTLING);
     trees.forEach(this::compare);

@@ -3,6 +3,7 @@ package dev.pvcsync.e2e.bench;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Comparator.comparing;
 
+import com.google.common.collect.ImmutableMap;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.Daemon;
 import dev.pvcsync.e2e.process.Repo;
@@ -14,13 +15,25 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Builds and changes the trees that the benchmark of the copy uses. */
 final class CopyTrees {
   private static final int PGBENCH_SCALE = 50;
   private static final SplittableRandom RANDOM = new SplittableRandom(1);
+
+  /** Each builds a tree in a folder that does not exist yet. */
+  static final Map<String, UnaryOperator<Path>> ALL =
+      ImmutableMap.of(
+          "8 files of 256 MiB",
+          root -> files(root, 8, 256 << 20),
+          "100,000 files of 4 KiB",
+          root -> files(root, 100_000, 4096),
+          "PostgreSQL after pgbench -i",
+          CopyTrees::postgres);
 
   private CopyTrees() {}
 

@@ -30,6 +30,9 @@ public final class Provisioner {
 
   private static final String PROVISIONED_BY = "pv.kubernetes.io/provisioned-by";
 
+  /** For the benchmark: a folder in which the volumes are plain folders, of no particular size. */
+  private static final String ON_DISK = System.getProperty("pvcsync.volumes", "");
+
   private final ApiServer api;
   private final WorkLoop<NamespacedName> loop = new WorkLoop<>("provisioner", this::serve);
   private final Store<Observed> claims;
@@ -69,7 +72,7 @@ public final class Provisioner {
   }
 
   private static Path folder(String volume) {
-    return Path.of("/var/lib/volumes", volume);
+    return Path.of(ON_DISK.isEmpty() ? "/var/lib/volumes" : ON_DISK, volume);
   }
 
   private Requeue serve(NamespacedName name) {
@@ -112,7 +115,10 @@ public final class Provisioner {
     Command.of(
             "sh",
             "-ec",
-            "mkdir -p \"$0\"; mount --no-mtab -t tmpfs -o size=\"$1\" tmpfs \"$0\"",
+            "mkdir -p \"$0\""
+                + (ON_DISK.isEmpty()
+                    ? "; mount --no-mtab -t tmpfs -o size=\"$1\" tmpfs \"$0\""
+                    : ""),
             folder(name),
             Template.read(claim).storage().bytes().toBigInteger())
         .run();
@@ -146,7 +152,8 @@ public final class Provisioner {
       Command.of(
               "sh",
               "-ec",
-              "find \"$0\" -mindepth 1 -delete; umount --no-mtab --lazy \"$0\"; rmdir \"$0\"",
+              "find \"$0\" -mindepth 1 -delete; %s rmdir \"$0\""
+                  .formatted(ON_DISK.isEmpty() ? "umount --no-mtab --lazy \"$0\";" : ""),
               folder(meta.name()))
           .run();
       api.delete(Resource.VOLUMES, meta, new JsonObject());
