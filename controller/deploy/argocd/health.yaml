@@ -1,4 +1,4 @@
-# Tells Argo CD the health of a PVCSync, a ClusterPVCSync and a closed disruption budget.
+# Tells Argo CD the health of a PVCSync, a ClusterPVCSync, a PVCMove and a closed disruption budget.
 # Use it as a Kustomize patch, or run:
 #   kubectl -n argocd patch configmap argocd-cm --patch-file controller/deploy/argocd/health.yaml
 apiVersion: v1
@@ -30,6 +30,7 @@ data:
     end
     return {status = "Healthy", message = ready.message}
   resource.customizations.health.pvcsync.dev_ClusterPVCSync: *health
+  resource.customizations.health.pvcsync.dev_PVCMove: *health
   # Kubernetes reports a budget that pvc-sync keeps closed as failed, which Argo CD's own check calls Degraded.
   resource.customizations.health.policy_PodDisruptionBudget: |
     local health = {status = "Progressing", message = "Waiting for Kubernetes to count the pods."}

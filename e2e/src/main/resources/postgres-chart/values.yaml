@@ -6,6 +6,7 @@ selectorLabels: {}
 serviceName: "" # The release's name, if empty.
 persistence:
   enabled: true # Otherwise the data is in an emptyDir.
+  name: data
   size: 1Gi
   storageClass: "" # The default class, if empty.
   annotations: {}

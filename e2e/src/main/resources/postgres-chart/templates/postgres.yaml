@@ -53,18 +53,18 @@ spec:
             periodSeconds: 1
             failureThreshold: 10
           volumeMounts:
-            - {name: data, mountPath: /data}
+            - {name: {{ .Values.persistence.name }}, mountPath: /data}
             {{- if .Values.logs }}
             - {name: logs, mountPath: /logs}
             {{- end }}
   {{- if not .Values.persistence.enabled }}
-      volumes: [{name: data, emptyDir: {}}]
+      volumes: [{name: {{ .Values.persistence.name }}, emptyDir: {}}]
   {{- else }}
   volumeClaimTemplates:
     - apiVersion: v1
       kind: PersistentVolumeClaim
       metadata:
-        name: data
+        name: {{ .Values.persistence.name }}
         {{- with .Values.persistence.annotations }}
         annotations: {{ toJson . }}
         {{- end }}

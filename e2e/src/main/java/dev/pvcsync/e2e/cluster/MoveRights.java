@@ -6,12 +6,19 @@ import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
+import java.nio.file.Path;
 
 /**
  * Gives the chart's ServiceAccount the rights and the guard of {@code moveVolumes}, until it is
- * closed.
+ * closed. The administrator may write records meanwhile. It has to be opened first and closed last,
+ * since Helm takes back other changes of the release.
  */
 public final class MoveRights implements AutoCloseable {
+  /** Has a controller use the rights, with the image that the guard expects. */
+  public static final String FLAG =
+      "--move-image=pvc-sync:"
+          + Json.string(Sandbox.yaml(Repo.read(Path.of(Repo.chart(), "Chart.yaml"))), "appVersion");
+
   private static final String RECORD =
       """
       apiVersion: pvcsync.dev/v1alpha1
@@ -57,7 +64,8 @@ public final class MoveRights implements AutoCloseable {
 
   @Override
   public void close() {
-    // The chart keeps the rights while there is a record.
+    // The chart keeps the rights while there is a record or a rename.
+    cluster.kubectl("delete", "pvcmoves", "--all", "--all-namespaces", "--wait=false").run();
     cluster
         .api()
         .list(

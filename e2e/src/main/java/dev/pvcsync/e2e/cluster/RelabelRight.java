@@ -21,10 +21,17 @@ public final class RelabelRight implements AutoCloseable {
           "ValidatingAdmissionPolicy",
           "validatingadmissionpolicies");
   private final Cluster cluster;
+  private final boolean moves;
   private final Sandbox probe;
 
   public RelabelRight(Cluster cluster) {
+    this(cluster, false);
+  }
+
+  /** With {@code moves}, the guard stays as {@link MoveRights} has made it in all else. */
+  public RelabelRight(Cluster cluster, boolean moves) {
     this.cluster = cluster;
+    this.moves = moves;
     this.probe = new Sandbox(cluster, Sandbox.uniqueName());
     JsonObject pod = Json.object(new Workload("probe").json(), "spec", "template");
     Json.object(pod, "metadata").addProperty("name", "probe");
@@ -42,7 +49,8 @@ public final class RelabelRight implements AutoCloseable {
                 "--namespace",
                 Cluster.RELEASE,
                 "--show-only=templates/guard.yaml",
-                "--set=guard.enabled=true,relabelPods=" + relabelPods)
+                "--set=guard.enabled=true,relabelPods=%s,moveVolumes=%s"
+                    .formatted(relabelPods, moves))
             .run();
     for (Object document : new Yaml().loadAll(guard)) {
       JsonObject object = Json.object(Json.tree(document));

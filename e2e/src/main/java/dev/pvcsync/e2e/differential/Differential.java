@@ -15,6 +15,7 @@ import dev.pvcsync.cli.plan.manifest.ManifestFile;
 import dev.pvcsync.cli.plan.manifest.YamlDocument;
 import dev.pvcsync.e2e.Script;
 import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.MoveRights;
 import dev.pvcsync.e2e.cluster.RelabelRight;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.kube.ApiServer;
@@ -31,6 +32,10 @@ import java.util.stream.LongStream;
 /** What {@code e2e/differential} runs: some sequences side by side, while pvc-sync is disturbed. */
 public final class Differential {
   private static final int LANES = 6;
+
+  /** One in so many sequences has a PVCMove that renames a template. */
+  private static final int RENAMING = 5;
+
   private static final Duration BETWEEN_KILLS = Duration.ofSeconds(30);
 
   private final Cluster cluster;
@@ -58,8 +63,10 @@ public final class Differential {
    * Runs the sequences of some seeds in a row, and returns what it counted. Throws if one fails.
    */
   public static Map<String, Integer> run(Cluster cluster, long firstSeed, int total) {
-    RelabelRight right = new RelabelRight(cluster);
-    try (right;
+    MoveRights moves = new MoveRights(cluster);
+    RelabelRight right = new RelabelRight(cluster, true);
+    try (moves;
+        right;
         Disturbances disturbances = new Disturbances(cluster)) {
       Differential run = new Differential(cluster, disturbances);
       run.sequences(firstSeed, total);
@@ -96,7 +103,11 @@ public final class Differential {
 
   private void sequence(long seed) {
     try {
-      new Sequence(seed, this).run();
+      if (seed % RENAMING == 0) {
+        new RenameSequence(seed, this).run();
+      } else {
+        new Sequence(seed, this).run();
+      }
       count("sequences passed");
     } catch (RuntimeException | AssertionError e) {
       System.out.println(e.getMessage());

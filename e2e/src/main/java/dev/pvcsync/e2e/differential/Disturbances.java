@@ -2,6 +2,7 @@ package dev.pvcsync.e2e.differential;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.pvcsync.e2e.cluster.Cluster;
+import dev.pvcsync.e2e.cluster.MoveRights;
 import dev.pvcsync.e2e.cluster.WebhookRoute;
 import dev.pvcsync.e2e.faults.FaultProxy;
 import dev.pvcsync.e2e.faults.ProxiedCall;
@@ -91,7 +92,12 @@ final class Disturbances implements AutoCloseable {
   private ControllerProcess start() {
     ControllerProcess started =
         ControllerProcess.start(
-            proxy.kubeconfig(), route.flag(), "--relabel-pods", "--workers=16", "--max-held=16");
+            proxy.kubeconfig(),
+            route.flag(),
+            "--relabel-pods",
+            MoveRights.FLAG,
+            "--workers=16",
+            "--max-held=16");
     route.awaitAnswering();
     return started;
   }

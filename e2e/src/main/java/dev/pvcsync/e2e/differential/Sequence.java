@@ -200,7 +200,7 @@ final class Sequence {
     return attempt;
   }
 
-  private static boolean isPassing(String error) {
+  static boolean isPassing(String error) {
     return PASSING.matcher(error).find() && PrintedConsent.in(error).isEmpty();
   }
 

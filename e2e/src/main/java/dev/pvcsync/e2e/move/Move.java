@@ -5,25 +5,68 @@ import static java.util.Objects.requireNonNull;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.PvcSync;
+import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.process.Waiting;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.objects.RawObjects;
+import dev.pvcsync.sync.views.ClaimView;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The PVCMove {@code move}, for the template {@code data} of StatefulSet {@code db}. */
-public record Move(Sandbox box, String target) {
+/**
+ * The PVCMove {@code move}, for the template {@code data} of StatefulSet {@code db}. {@code asked}
+ * is the YAML of what its spec has for that.
+ */
+public record Move(Sandbox box, String field, String asked) {
   public static final String NAME = "move";
+
+  public Move(Sandbox box, String target) {
+    this(box, "volumeClaimTemplates", "{data: {%s}}".formatted(target));
+  }
+
+  /** The one that renames it to {@code store}. */
+  public static Move rename(Sandbox box) {
+    return new Move(box, "rename", "{data: store}");
+  }
+
+  /** The volume of each bound claim, by the claim's name. */
+  public Map<String, String> volumes() {
+    return box.list(Resource.CLAIMS).stream()
+        .map(ClaimView::of)
+        .filter(ClaimView::bound)
+        .collect(Collectors.toMap(claim -> claim.meta().name(), ClaimView::volumeName));
+  }
+
+  /** The reclaim policies of those volumes. */
+  public Set<String> reclaimPolicies(Cluster cluster) {
+    return volumes().values().stream()
+        .map(
+            name ->
+                Json.string(
+                    cluster.api().find(Resource.VOLUMES, "", name).orElseThrow(),
+                    "spec",
+                    "persistentVolumeReclaimPolicy"))
+        .collect(Collectors.toSet());
+  }
+
+  /** The same volumes, under the claim names of the template {@code store}. */
+  public static Map<String, String> renamed(Map<String, String> volumes) {
+    return volumes.entrySet().stream()
+        .collect(
+            Collectors.toMap(
+                entry -> entry.getKey().replace("data-", "store-"), Map.Entry::getValue));
+  }
 
   public JsonObject manifest() {
     JsonObject manifest = Resource.PVC_MOVES.manifest(Json.of("name", NAME));
-    manifest.add(
-        "spec",
-        Sandbox.yaml("{statefulSet: db, volumeClaimTemplates: {data: {%s}}}".formatted(target)));
+    manifest.add("spec", Sandbox.yaml("{statefulSet: db, %s: %s}".formatted(field, asked)));
     return manifest;
   }
 
@@ -70,6 +113,7 @@ public record Move(Sandbox box, String target) {
                   .filter(
                       it ->
                           Json.object(it, "metadata", "labels").has(Names.MOVE)
+                              || Json.string(it, "status", "phase").equals("Lost")
                               || RawObjects.finalizers(it).contains(Names.MOVE))
                   .map(it -> Meta.of(it).name())
                   .filter(name -> !name.contains("-old-"))

@@ -2,6 +2,7 @@ package dev.pvcsync.e2e.move;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.Sets;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.e2e.cluster.Sandbox;
@@ -16,6 +17,7 @@ import dev.pvcsync.kube.Resource;
 import dev.pvcsync.objects.RawObjects;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -35,7 +37,18 @@ public final class Trial {
     KILL_THE_COPY,
     DELETE_THE_PVC_MOVE,
     SCALE_DOWN_AND_UP,
-    FORCE_DELETE_THE_POD
+    FORCE_DELETE_THE_POD,
+    DELETE_THE_RECORD,
+    DELETE_THE_NEW_CLAIM,
+    RESTART_THE_ROLLOUT,
+    REINSTALL_AROUND_THE_POD,
+    REMOVE_THE_PODS_FINALIZER;
+
+    /**
+     * Those that no care rules out. The others are a careless user's, and only the soak has them.
+     */
+    public static final Set<Fault> USUAL =
+        Sets.immutableEnumSet(EnumSet.range(KILL_PVC_SYNC, FORCE_DELETE_THE_POD));
   }
 
   private static final String STATEFUL_SET =
@@ -97,6 +110,10 @@ public final class Trial {
         Sandbox.yaml(
             "{metadata: {name: %s, labels: {app: db}}, spec: {accessModes: [ReadWriteOnce], storageClassName: %s, resources: {requests: {storage: 16Mi}}}}"
                 .formatted(CLAIM, Provisioner.OLD)));
+    createStatefulSet();
+  }
+
+  private void createStatefulSet() {
     box.create(
         Resource.STATEFUL_SETS, Sandbox.yaml(STATEFUL_SET.formatted(notes, Provisioner.NEW)));
   }
@@ -136,6 +153,23 @@ public final class Trial {
         box.scale("db", 1);
       }
       case FORCE_DELETE_THE_POD -> forceDelete("db-0");
+      case DELETE_THE_RECORD ->
+          box.kubectl("delete", "replicamoves", "--all", "--wait=false").run();
+      case DELETE_THE_NEW_CLAIM ->
+          box.uids(Resource.CLAIMS).keySet().stream()
+              .filter(claim -> claim.contains("-new-"))
+              .forEach(
+                  claim ->
+                      box.kubectl("delete", "pvc", claim, "--wait=false", "--ignore-not-found")
+                          .run());
+      case RESTART_THE_ROLLOUT -> box.kubectl("rollout", "restart", "statefulset/db").run();
+      case REINSTALL_AROUND_THE_POD -> {
+        box.kubectl("delete", "statefulset/db", "--cascade=orphan").run();
+        createStatefulSet();
+      }
+      case REMOVE_THE_PODS_FINALIZER ->
+          box.kubectl("patch", "pod", "db-0", "--type=merge", "-p", "metadata: {finalizers: []}")
+              .attempt();
     }
   }
 

@@ -1,5 +1,10 @@
 package dev.pvcsync.e2e.standins;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.SetMultimap;
 import com.google.gson.JsonObject;
 import dev.pvcsync.e2e.cluster.Observed;
 import dev.pvcsync.kube.ApiFailure;
@@ -8,11 +13,13 @@ import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.cache.Store;
+import dev.pvcsync.objects.PodVolumes;
 import dev.pvcsync.objects.RawObjects;
 import dev.pvcsync.sync.views.ClaimView;
 import dev.pvcsync.work.Requeue;
 import dev.pvcsync.work.WorkLoop;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +57,13 @@ public final class StandIns {
   private final boolean everyPod;
   private final boolean hostPaths;
   private final Set<Name> crashing = ConcurrentHashMap.newKeySet();
+
+  /**
+   * In the namespaces whose pods wait for their claims: the volumes that each pod's name has been
+   * started on.
+   */
+  private final Map<String, SetMultimap<String, String>> starts = new ConcurrentHashMap<>();
+
   private final Set<String> provisioned = ConcurrentHashMap.newKeySet();
   private final WorkLoop<Name> kubelet =
       new WorkLoop<>(
@@ -91,6 +105,7 @@ public final class StandIns {
             (before, after) -> {
               if (after != null) {
                 driver.add(new Name(after.meta().namespace(), after.meta().name()));
+                wakePodsOf(after.meta());
                 if (ClaimView.of(after.json()).storageClass().equals(STANDARD)) {
                   resizer.changed(before, after);
                 }
@@ -114,6 +129,65 @@ public final class StandIns {
       crashing.remove(name);
     }
     kubelet.add(name);
+  }
+
+  /**
+   * From now on a pod of the namespace starts only on bound claims, as under a scheduler and a
+   * kubelet.
+   */
+  public void waitForClaimsIn(String namespace) {
+    starts.put(namespace, Multimaps.synchronizedSetMultimap(HashMultimap.create()));
+  }
+
+  /** The volumes on which the pods of a name have been started since then. */
+  public Set<String> volumesOf(String namespace, String pod) {
+    SetMultimap<String, String> started = requireNonNull(starts.get(namespace));
+    synchronized (started) {
+      return Set.copyOf(started.get(pod));
+    }
+  }
+
+  private void wakePodsOf(Meta claim) {
+    if (starts.containsKey(claim.namespace())) {
+      pods.all()
+          .map(Observed::meta)
+          .filter(
+              pod -> pod.namespace().equals(claim.namespace()) && claim.name().endsWith(pod.name()))
+          .forEach(pod -> kubelet.add(new Name(pod.namespace(), pod.name())));
+    }
+  }
+
+  /** The volumes of a pod that has yet to start, unless it has to wait for one. */
+  private Optional<List<String>> mountable(Observed pod) {
+    String namespace = pod.meta().namespace();
+    if (!starts.containsKey(namespace)
+        || !Json.string(pod.json(), "status", "phase").equals("Pending")) {
+      return Optional.of(List.of());
+    }
+    List<String> volumes = new ArrayList<>();
+    for (String name : new PodVolumes(Json.object(pod.json(), "spec")).claims().values()) {
+      if (!name.isEmpty()) {
+        Optional<ClaimView> claim =
+            api.find(Resource.CLAIMS, namespace, name)
+                .map(ClaimView::of)
+                .filter(it -> it.bound() && !it.terminating())
+                .filter(
+                    it ->
+                        api.find(Resource.VOLUMES, "", it.volumeName())
+                            .filter(
+                                volume ->
+                                    Json.string(volume, "spec", "claimRef", "uid")
+                                        .equals(it.meta().uid()))
+                            .isPresent());
+        if (claim.isEmpty()) {
+          return Optional.empty();
+        }
+        volumes.add(claim.get().volumeName());
+      }
+    }
+    return Json.objects(pod.json(), "spec", "schedulingGates").isEmpty()
+        ? Optional.of(volumes)
+        : Optional.empty();
   }
 
   public void bind(JsonObject claim) {
@@ -177,6 +251,10 @@ public final class StandIns {
             pod -> everyPod || Json.string(pod.json(), "spec", "schedulerName").equals(SCHEDULER))
         .ifPresent(
             pod -> {
+              Optional<List<String>> volumes = mountable(pod);
+              if (volumes.isEmpty()) {
+                return;
+              }
               String ready = crashing.contains(name) ? "False" : "True";
               if (Json.objects(pod.json(), "status", "conditions").stream()
                   .noneMatch(
@@ -198,6 +276,8 @@ public final class StandIns {
                                 ready,
                                 "lastTransitionTime",
                                 Instant.now().minusSeconds(1).toString()))));
+                Optional.ofNullable(starts.get(name.namespace))
+                    .ifPresent(started -> started.putAll(name.name, volumes.get()));
               }
             });
   }

@@ -18,6 +18,9 @@ class DifferentialIT extends ClusterBase {
     assertThat(counts)
         .containsEntry("sequences passed", 12)
         .containsKeys(
-            "verdicts of plan compared", "refused by promise 9", "denials of plan compared");
+            "verdicts of plan compared",
+            "refused by promise 9",
+            "denials of plan compared",
+            "renames");
   }
 }

@@ -37,8 +37,7 @@ class MoveRefusalIT extends ClusterBase {
   @BeforeAll
   static void start() {
     rights = new MoveRights(CLUSTER);
-    controller =
-        ControllerProcess.start(CLUSTER.controllerKubeconfig(), "--move-image=pvc-sync:0.4.0");
+    controller = ControllerProcess.start(CLUSTER.controllerKubeconfig(), MoveRights.FLAG);
   }
 
   @Test

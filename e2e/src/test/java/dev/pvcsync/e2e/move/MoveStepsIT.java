@@ -16,6 +16,7 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.move.protocol.Observation.Intent;
 import dev.pvcsync.move.protocol.State;
+import dev.pvcsync.move.steps.HeldReplicas;
 import dev.pvcsync.objects.RawObjects;
 import java.util.List;
 import java.util.Map;
@@ -165,6 +166,22 @@ class MoveStepsIT extends ClusterBase {
 
     assertThat(move.taken).contains(State.CLAIM_OWNED_BY_POD);
     assertMoved("data-db-1", old);
+  }
+
+  @Test
+  void aRecreationHasToWaitFromTheStopUntilThePodIsReleased() {
+    box.deploy(workload);
+    HeldReplicas held = new HeldReplicas(CLUSTER.api());
+
+    move.through(State.NO_COPY);
+    assertThat(held.obstacleTo(box.meta("db"))).isEmpty();
+    move.through(State.STOPPABLE);
+    assertThat(held.obstacleTo(box.meta("db"))).isPresent();
+    move.through(State.SWAPPED);
+    assertThat(held.obstacleTo(box.meta("db"))).isPresent();
+    move.through(State.RELEASABLE);
+    assertThat(held.obstacleTo(box.meta("db"))).isEmpty();
+    move.toTheEnd(State.MOVED);
   }
 
   @Test

@@ -38,6 +38,23 @@ class PvcMoveSchemaIT extends ClusterBase {
     assertThatThrownBy(() -> create(templates)).hasMessageContaining(cause);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+"""
+rename: {data: Store}                                             | should match
+rename: {data: store, logs: store}                                | cannot get the same name
+rename: {data: logs, logs: wal}                                   | renamed too
+rename: {data: store}, volumeClaimTemplates: {data: {storage: 1Gi}} | either rename or
+suspend: false                                                    | either rename or
+""")
+  void aRenameThatCouldNotWorkIsRefused(String spec, String cause) {
+    JsonObject move = Resource.PVC_MOVES.manifest(Json.of("name", "move"));
+    move.add("spec", Sandbox.yaml("{statefulSet: db, " + spec + "}"));
+    assertThatThrownBy(() -> box.create(Resource.PVC_MOVES, move)).hasMessageContaining(cause);
+  }
+
   @Test
   void onlySuspendCanBeEdited() {
     create("{data: {storageClassName: gp3, storage: 0.5Gi}}");

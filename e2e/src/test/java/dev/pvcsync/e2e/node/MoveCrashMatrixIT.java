@@ -57,7 +57,7 @@ class MoveCrashMatrixIT extends NodeBase {
   @TestFactory
   @Execution(ExecutionMode.SAME_THREAD)
   Stream<DynamicTest> struck() {
-    return Stream.of(Trial.Fault.values())
+    return Trial.Fault.USUAL.stream()
         .map(
             fault ->
                 DynamicTest.dynamicTest(

@@ -9,6 +9,7 @@ import dev.pvcsync.api.Reasons;
 import dev.pvcsync.e2e.cli.PlanIT;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.fixtures.Workload;
+import dev.pvcsync.e2e.move.Move;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.support.ClusterBase;
@@ -160,6 +161,7 @@ class RefusalIT extends ClusterBase {
   void ambiguousClaimsAreReportedAndSkipped() {
     box.deploy(new Workload("c").replicas(1).templates("a-b"));
     box.deploy(new Workload("b-c").replicas(1).templates("a"));
+    awaitCachesCurrent();
 
     box.pvcSync(
         "c",
@@ -168,6 +170,14 @@ class RefusalIT extends ClusterBase {
 
     assertThat(assertRefused("c", Reasons.BLOCKED))
         .contains("a-b-c-<ordinal> are ambiguous", "StatefulSet b-c");
+  }
+
+  @Test
+  void aMoveIsBlockedInAnInstallThatLacksTheRights() {
+    box.deploy(new Workload("db"));
+
+    assertThat(Move.rename(box).create().await(Reasons.BLOCKED)).contains("moveVolumes=true");
+    assertThat(box.changes()).allMatch(change -> change.contains("pvcmoves"));
   }
 
   @Test
