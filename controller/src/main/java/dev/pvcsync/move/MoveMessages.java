@@ -9,6 +9,8 @@ import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.move.protocol.State;
 import dev.pvcsync.move.steps.MoveExecutor.Outcome;
+import dev.pvcsync.objects.RawObjects;
+import dev.pvcsync.sync.views.ClaimView;
 import dev.pvcsync.work.Obstacle;
 import dev.pvcsync.work.Remedy;
 import java.time.Duration;
@@ -131,6 +133,21 @@ final class MoveMessages {
         .or(
             () ->
                 Optional.of(late ? Obstacle.blocked(start + why) : Obstacle.syncing(start + why)));
+  }
+
+  /** Such a volume would go as soon as it changed hands. */
+  static Optional<Obstacle> ofDeletedVolume(Outcome outcome) {
+    return outcome.objects().claims().stream()
+        .filter(
+            claim ->
+                claim.oldVolume().filter(RawObjects::isTerminating).isPresent()
+                    && claim.claim().filter(it -> ClaimView.of(it).bound()).isPresent())
+        .findFirst()
+        .map(
+            claim ->
+                Obstacle.blocked(
+                    "The volume of claim %s has been deleted, and lasts only while that claim has it. Keep the template's old name, or roll back to it."
+                        .formatted(claim.name())));
   }
 
   static Obstacle failed(String cause) {

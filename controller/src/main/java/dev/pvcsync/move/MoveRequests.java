@@ -56,6 +56,7 @@ record MoveRequests(NamespacedName statefulSet) {
               String suffix = "-" + statefulSet.name() + "-" + name.ordinal();
               Map<String, PvcMove.Target> templates = new HashMap<>();
               claims.stream()
+                  .filter(Marked::held)
                   .map(claim -> claim.meta().name())
                   .filter(claim -> claim.endsWith(suffix))
                   .forEach(

@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.change.StatefulSetView;
+import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
@@ -28,6 +29,7 @@ import dev.pvcsync.sync.views.ClaimView;
 import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.work.Obstacle;
 import dev.pvcsync.work.Requeue;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -73,11 +75,22 @@ record RenameReconciler(
             : Requeue.RECHECK;
     Optional<Obstacle> stalled = Optional.empty();
     long locked = -1;
+    List<ApiFailure> failures = new ArrayList<>();
     for (long ordinal : ordinals) {
-      Outcome outcome =
-          executor.step(
-              new MoveRequest(asker, name.name(), ordinal, Map.of(), Set.of(), intent),
-              plan.renames());
+      Outcome outcome;
+      try {
+        outcome =
+            executor.step(
+                new MoveRequest(asker, name.name(), ordinal, Map.of(), Set.of(), intent),
+                plan.renames());
+      } catch (ApiFailure e) {
+        // The pod of another replica may be waiting.
+        failures.add(e);
+        continue;
+      }
+      if (stalled.isEmpty()) {
+        stalled = MoveMessages.ofDeletedVolume(outcome);
+      }
       next =
           Comparators.max(
               next,
@@ -89,6 +102,9 @@ record RenameReconciler(
         stalled = follow(name, outcome);
         break;
       }
+    }
+    if (!failures.isEmpty() && next != Requeue.NOW) {
+      throw failures.get(0);
     }
     if (move.isEmpty()) {
       stalled.ifPresent(it -> reporter.withoutMove(name, it));

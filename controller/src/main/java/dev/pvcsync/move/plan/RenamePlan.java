@@ -48,12 +48,18 @@ public record RenamePlan(
 
   /** The pairs of templates that the claims which a rename holds show, each in one direction. */
   public static Map<String, String> begun(Inventory inventory, NamespacedName statefulSet) {
-    Map<String, String> pairs = new TreeMap<>();
-    String suffix = "-" + statefulSet.name();
-    for (ClaimView claim :
+    return pairsOf(
+        statefulSet.name(),
         inventory
             .claims()
-            .byIndex(statefulSet.namespace(), ClaimView.renameIndexValue(statefulSet.name()))) {
+            .byIndex(statefulSet.namespace(), ClaimView.renameIndexValue(statefulSet.name())));
+  }
+
+  /** From the template of each of some paired claims to the other one. */
+  public static Map<String, String> pairsOf(String statefulSet, List<ClaimView> paired) {
+    Map<String, String> pairs = new TreeMap<>();
+    String suffix = "-" + statefulSet;
+    for (ClaimView claim : paired) {
       String other = claim.pairedWith().orElseThrow();
       ClaimName.parse(claim.meta().name())
           .map(ClaimName::stem)

@@ -16,6 +16,7 @@ import java.util.function.Predicate;
  * @param inTemplate the live StatefulSet has the template of this name
  * @param inPod the pod of the replica's name has this claim among its volumes
  * @param mountable that pod also has a node, so it may have written to the claim
+ * @param shared another pod names this claim, has a node and has not ended
  * @param recorded the record gives the volume to this name
  * @param paired the claim has the annotation of a rename
  * @param everBound the binder has bound the claim, and so will never give it a volume again
@@ -26,6 +27,7 @@ public record NamedClaim(
     boolean inTemplate,
     boolean inPod,
     boolean mountable,
+    boolean shared,
     boolean recorded,
     boolean paired,
     boolean everBound) {

@@ -193,7 +193,7 @@ public final class Rename {
         return target.in(State.KEYS_UNCARRIED);
       }
       if (!target.isReserved()) {
-        return target.in(seen.otherUsers() ? State.CLAIM_SHARED : State.VOLUME_UNRESERVED);
+        return target.in(pair.other().shared() ? State.CLAIM_SHARED : State.VOLUME_UNRESERVED);
       }
     } else if (target.isBound()
         && target.isTerminating()
@@ -221,7 +221,7 @@ public final class Rename {
     if (!claim.is(it -> it.held() || it.inUseProtection())) {
       return claim.in(State.TERMINATING);
     }
-    return claim.in(seen.otherUsers() ? State.CLAIM_SHARED : State.CLAIM_UNUSED);
+    return claim.in(claim.shared() ? State.CLAIM_SHARED : State.CLAIM_UNUSED);
   }
 
   /**

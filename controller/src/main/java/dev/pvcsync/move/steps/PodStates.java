@@ -69,8 +69,12 @@ final class PodStates {
   }
 
   static boolean hasOtherUsers(ReplicaObjects objects) {
-    Set<String> claims =
-        objects.claims().stream().flatMap(ClaimObjects::mountable).collect(Collectors.toSet());
+    return hasOtherUsers(
+        objects,
+        objects.claims().stream().flatMap(ClaimObjects::mountable).collect(Collectors.toSet()));
+  }
+
+  static boolean hasOtherUsers(ReplicaObjects objects, Set<String> claims) {
     List<String> known = List.of(objects.request().podName(), objects.copyPodName());
     return objects.pods().values().stream()
         .filter(pod -> !known.contains(Meta.of(pod).name()) && !haveContainersEnded(pod))

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Takes the steps that {@link Rename} chooses for one replica. */
 public final class RenameExecutor {
@@ -41,6 +42,11 @@ public final class RenameExecutor {
     ReplicaObjects objects = new RenamedObjects(api, request, renames).read();
     Observation seen = observe(objects);
     Decision decision = Rename.decide(seen, pairs(objects, seen));
+    if (decision.state() == State.RENAME_DUE && objects.pod().isEmpty()) {
+      // A record that could not take the lock would keep every other replica waiting.
+      new MoveWrites(api.dryRun(), objects, seen, copyPods, image)
+          .send(Write.CREATE_PLACEHOLDER, decision);
+    }
     if (decision.state().step() instanceof Write write) {
       new MoveWrites(api, objects, seen, copyPods, image).send(write, decision);
     } else if (decision.state() == State.BINDING) {
@@ -64,7 +70,7 @@ public final class RenameExecutor {
         objects.claims().stream().map(claim -> Observations.storage(objects, claim)).toList(),
         PodStates.replica(objects),
         Observation.Copy.ABSENT,
-        PodStates.hasOtherUsers(objects),
+        false,
         false,
         Observation.DryRun.UNTRIED);
   }
@@ -84,6 +90,7 @@ public final class RenameExecutor {
               RenameManifests.isInTemplate(objects, claim),
               inPod,
               inPod && hasNode,
+              PodStates.hasOtherUsers(objects, Set.of(claim.name())),
               index % 2 == 1,
               view.flatMap(ClaimView::pairedWith).isPresent(),
               view.filter(ClaimView::wasEverBound).isPresent()));

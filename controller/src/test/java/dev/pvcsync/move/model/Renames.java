@@ -103,6 +103,7 @@ final class Renames {
         seen.claimsOf(CONTEXT).contains(name),
         inPod,
         inPod && seen.is(POD, SCHEDULED),
+        false,
         seen.is(RECORD, RENAMED) == (index == 1),
         seen.is(name, PAIRED),
         seen.is(name, BOUND));

@@ -7,6 +7,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.pvcsync.kube.Json;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,6 +17,12 @@ import java.util.stream.Stream;
 final class CelRules {
   private static final Map<String, Predicate<JsonObject>> RULES =
       Map.of(
+          "has(self.rename) != has(self.volumeClaimTemplates)",
+          self -> self.has("rename") != self.has("volumeClaimTemplates"),
+          "self.all(one, self.all(other, one == other || self[one] != self[other]))",
+          self -> Set.copyOf(self.asMap().values()).size() == self.size(),
+          "self.all(name, !(self[name] in self))",
+          self -> Json.stringMap(self).values().stream().noneMatch(self::has),
           "has(self.names) != has(self.selector)",
           self -> self.has("names") != self.has("selector"),
           "(has(self.matchLabels) && size(self.matchLabels) > 0) ||"

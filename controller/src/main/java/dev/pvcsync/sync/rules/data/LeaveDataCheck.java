@@ -268,8 +268,8 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
     if (lacksConsent) {
       Set<Effect> others =
           new RequestNotes("", true, "", "", Map.of(), mayAdd).toAllow(edit.effects);
-      new RenameCheck(api, view)
-          .suggestion(
+      RenameSuggestion.of(
+              view,
               left.keySet(),
               Sets.intersection(going, before.templateNames()),
               Sets.difference(edit.after.templateNames(), before.templateNames()))

@@ -2,39 +2,40 @@ package dev.pvcsync.sync.rules.data;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.BiMap;
-import com.google.common.collect.HashBiMap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import com.google.common.collect.Sets;
-import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
 import dev.pvcsync.api.PvcSync;
 import dev.pvcsync.change.RequestNotes;
 import dev.pvcsync.change.StatefulSetView;
-import dev.pvcsync.change.mounts.LeftMount;
-import dev.pvcsync.change.mounts.Mount;
-import dev.pvcsync.change.mounts.VolumeSource;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.move.plan.PendingClaims;
+import dev.pvcsync.move.plan.RenamePlan;
 import dev.pvcsync.objects.ClaimName;
 import dev.pvcsync.objects.PodVolumes;
+import dev.pvcsync.objects.RawObjects;
 import dev.pvcsync.sync.rules.review.Refusal;
+import dev.pvcsync.sync.views.ClaimView;
 import dev.pvcsync.sync.views.PvcMoveView;
+import dev.pvcsync.work.Background;
 import dev.pvcsync.work.Obstacle;
 import dev.pvcsync.work.Remedy;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
 
 /**
  * Finds the templates of an edit whose volumes a PVCMove carries to other names, and makes sure
@@ -79,7 +80,31 @@ record RenameCheck(ApiServer api, StatefulSetView statefulSet) {
       }
       carried.putAll(its);
     }
+    if (!statefulSet.templates().keySet().containsAll(Sets.difference(going, carried.keySet()))) {
+      underWay()
+          .forEach(
+              (from, to) -> {
+                if (going.contains(from)
+                    && !statefulSet.templates().containsKey(from)
+                    && after.contains(to)) {
+                  carried.putIfAbsent(from, to);
+                }
+              });
+    }
     return carried;
+  }
+
+  /** The renames that older pods have yet to follow, which go on when their PVCMove is deleted. */
+  private Map<String, String> underWay() {
+    List<ClaimView> claims = new ArrayList<>();
+    api.list(
+        Resource.CLAIMS,
+        statefulSet.meta().namespace(),
+        Filter.labels(Names.MOVE + "=" + statefulSet.name()),
+        json -> claims.add(ClaimView.of(json)));
+    return RenamePlan.pairsOf(
+        statefulSet.name(),
+        claims.stream().filter(claim -> claim.bound() && claim.pairedWith().isPresent()).toList());
   }
 
   private List<PvcMoveView> renames() {
@@ -116,8 +141,7 @@ record RenameCheck(ApiServer api, StatefulSetView statefulSet) {
                         move.ready()
                             .filter(unused -> move.isStalled())
                             .map(PvcSync.Condition::message)
-                            .orElse(found.message()))
-                .or(() -> otherUser(renames));
+                            .orElse(found.message()));
     if (cause.isPresent()) {
       throw new Refusal(
           "PVCMove %s is not ready for this edit. %s".formatted(move.meta().name(), cause.get()),
@@ -125,14 +149,58 @@ record RenameCheck(ApiServer api, StatefulSetView statefulSet) {
               "Retry once it is: kubectl -n %s wait --for=condition=Ready pvcmove/%s"
                   .formatted(move.meta().namespace(), move.meta().name())));
     }
-  }
-
-  /** Such a pod would keep the volume under its old name, and the replica waiting. */
-  private Optional<String> otherUser(Map<String, String> renames) {
     Set<String> stems =
         renames.keySet().stream()
             .map(template -> template + "-" + statefulSet.name())
             .collect(toSet());
+    Predicate<String> leaves =
+        claim -> ClaimName.parse(claim).filter(it -> stems.contains(it.stem())).isPresent();
+    Refusal.throwIf(otherUser(leaves).or(() -> kept(leaves)));
+  }
+
+  /**
+   * A claim that cannot be replaced, or a volume that cannot change hands, would stop the rollout.
+   */
+  private Optional<String> kept(Predicate<String> leaves) {
+    Queue<String> found = new ConcurrentLinkedQueue<>();
+    List<ClaimView> claims = new ArrayList<>();
+    api.list(
+        Resource.CLAIMS,
+        statefulSet.meta().namespace(),
+        Filter.NONE,
+        claim -> {
+          if (leaves.test(Meta.of(claim).name())) {
+            claims.add(ClaimView.of(claim));
+            RawObjects.finalizers(claim).stream()
+                .filter(name -> !Set.of(Names.MOVE, "kubernetes.io/pvc-protection").contains(name))
+                .forEach(
+                    name ->
+                        found.add(
+                            "Claim %s has the finalizer %s, which would keep it from being replaced. Retry once that is gone."
+                                .formatted(Meta.of(claim).name(), name)));
+          }
+        });
+    OptionalRights.runIfPermitted(
+        () ->
+            Background.forEach(
+                claims.stream().filter(ClaimView::bound).toList(),
+                claim ->
+                    api.list(
+                        Resource.VOLUMES,
+                        "",
+                        Filter.name(claim.volumeName()),
+                        volume -> {
+                          if (RawObjects.isTerminating(volume)) {
+                            found.add(
+                                "The volume of claim %s has been deleted, and lasts only while that claim has it. Keep the template's name."
+                                    .formatted(claim.meta().name()));
+                          }
+                        })));
+    return found.stream().sorted().findFirst();
+  }
+
+  /** Such a pod would keep the volume under its old name, and the replica waiting. */
+  private Optional<String> otherUser(Predicate<String> leaves) {
     List<String> found = new ArrayList<>();
     api.list(
         Resource.PODS,
@@ -144,60 +212,14 @@ record RenameCheck(ApiServer api, StatefulSetView statefulSet) {
               && !Set.of("Succeeded", "Failed").contains(Json.string(pod, "status", "phase"))) {
             new PodVolumes(Json.object(pod, "spec"))
                 .claims().values().stream()
-                    .filter(
-                        claim ->
-                            ClaimName.parse(claim)
-                                .filter(it -> stems.contains(it.stem()))
-                                .isPresent())
+                    .filter(leaves)
                     .forEach(
                         claim ->
                             found.add(
-                                "Pod %s mounts claim %s by its name, so stop that pod first."
+                                "Pod %s mounts claim %s by its name, which the rename would take from it. Stop that pod, and retry."
                                     .formatted(name, claim)));
           }
         });
     return found.stream().findFirst();
-  }
-
-  /**
-   * The command that has the data follow, if some templates seem to come in the place of some that
-   * go.
-   */
-  Optional<String> suggestion(Collection<LeftMount> left, Set<String> going, Set<String> after) {
-    Set<String> coming = Sets.difference(after, statefulSet.templates().keySet());
-    Set<String> leaving = Sets.intersection(going, statefulSet.templates().keySet());
-    BiMap<String, String> renames = HashBiMap.create();
-    for (LeftMount each : left) {
-      VolumeSource from = each.mount().source();
-      each.instead()
-          .filter(it -> it.path().equals(each.mount().path()))
-          .map(Mount::source)
-          .filter(
-              to ->
-                  from.isTemplate()
-                      && to.isTemplate()
-                      && leaving.contains(from.name())
-                      && coming.contains(to.name())
-                      && !renames.containsValue(to.name()))
-          .ifPresent(to -> renames.putIfAbsent(from.name(), to.name()));
-    }
-    if (renames.isEmpty() && leaving.size() == 1 && coming.size() == 1) {
-      renames.put(Iterables.getOnlyElement(leaving), Iterables.getOnlyElement(coming));
-    }
-    if (renames.isEmpty()
-        || !renames.values().stream().allMatch(name -> name.matches("[-a-z0-9]{1,63}"))) {
-      return Optional.empty();
-    }
-    JsonObject move =
-        Resource.PVC_MOVES.manifest(
-            Json.of(
-                "name",
-                "%s-to-%s".formatted(statefulSet.name(), renames.values().iterator().next()),
-                "namespace",
-                statefulSet.meta().namespace()));
-    move.add("spec", Json.of("statefulSet", statefulSet.name(), "rename", new TreeMap<>(renames)));
-    return Optional.of(
-        "If it renames a template, have the data follow: run echo '%s' | kubectl apply -f - and repeat the edit once that PVCMove is Ready."
-            .formatted(move));
   }
 }

@@ -12,7 +12,10 @@ import org.junit.jupiter.api.Test;
 /** Fails when the CRD asks for something that {@code plan} would not check without a cluster. */
 class SchemaValidationTest {
   private static final List<JsonObject> SCHEMAS =
-      Stream.of(SchemaValidation.PVC_SYNC, SchemaValidation.CLUSTER_PVC_SYNC)
+      Stream.of(
+              SchemaValidation.PVC_SYNC,
+              SchemaValidation.CLUSTER_PVC_SYNC,
+              SchemaValidation.PVC_MOVE)
           .flatMap(SchemaValidationTest::within)
           .toList();
 
