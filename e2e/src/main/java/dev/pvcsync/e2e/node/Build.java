@@ -15,7 +15,7 @@ public record Build(String tag, Path image, Path chart) {
   private static final String IMAGE = "controller/target/jib-image.tar";
 
   /** The checkout's, unless {@code pvcsync.commit} names a commit to test in its place. */
-  public static Build current() {
+  public static synchronized Build current() {
     String commit = Tools.setting("pvcsync.commit", "");
     if (!commit.isEmpty()) {
       return at(commit);

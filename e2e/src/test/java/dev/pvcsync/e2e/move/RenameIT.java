@@ -7,8 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
+import dev.pvcsync.change.Template;
 import dev.pvcsync.e2e.cluster.MoveRights;
+import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.cluster.WebhookRoute;
+import dev.pvcsync.e2e.faults.Admission;
+import dev.pvcsync.e2e.faults.FaultProxy;
+import dev.pvcsync.e2e.faults.Steps;
 import dev.pvcsync.e2e.fixtures.Manual;
 import dev.pvcsync.e2e.fixtures.PrintedCommand;
 import dev.pvcsync.e2e.fixtures.Workload;
@@ -33,25 +38,24 @@ import org.junit.jupiter.api.Test;
 class RenameIT extends ClusterBase {
   private static WebhookRoute route;
   private static ControllerProcess controller;
+  private static FaultProxy proxy;
   private static MoveRights rights;
 
   @BeforeAll
   static void start() {
     rights = new MoveRights(CLUSTER);
     route = new WebhookRoute(CLUSTER);
+    proxy = new FaultProxy(CLUSTER);
     controller =
         ControllerProcess.start(
-            CLUSTER.controllerKubeconfig(),
-            route.flag(),
-            MoveRights.FLAG,
-            "--workers=8",
-            "--max-held=8");
+            proxy.kubeconfig(), route.flag(), MoveRights.FLAG, "--workers=8", "--max-held=8");
     route.awaitAnswering();
   }
 
   @AfterAll
   static void stop() {
     controller.close();
+    proxy.close();
     route.close();
     rights.close();
   }
@@ -90,6 +94,8 @@ class RenameIT extends ClusterBase {
     assertThat(plan("-f", "-").input(named("store")).attempt().out())
         .containsSubsequence("\"rename\":{\"data\":\"store\"}", Names.LEAVE_DATA);
 
+    assertThat(plan("-f", "-").input(db.move().manifest()).attempt().out())
+        .contains("rename the template of 2 claims");
     new PrintedCommand(denial.replaceAll("(?s).*(echo '.*' \\| kubectl apply -f -).*", "$1"))
         .paste(CLUSTER);
     Jvm.pvcSync()
@@ -154,13 +160,7 @@ class RenameIT extends ClusterBase {
     eventually(() -> assertThat(db.pending()).containsExactly("store-db-0"));
     assertThat(db.apply(onDelete("data")).attempt().err())
         .contains(Names.LEAVE_DATA, "\"rename\":{\"store\":\"data\"}");
-    assertThat(
-            Jvm.pvcSync()
-                .with(
-                    "plan", "--kubeconfig", CLUSTER.kubeconfig(), "-n", box.namespace(), "--drift")
-                .attempt()
-                .out())
-        .doesNotContain("unused");
+    db.apply(onDelete("store").claimAnnotation("a", "b")).with("--dry-run=server").run();
     box.delete(Resource.PODS, "db-0");
 
     eventually(() -> assertThat(db.move().volumes()).isEqualTo(Move.renamed(db.volumes())));
@@ -203,6 +203,92 @@ class RenameIT extends ClusterBase {
             assertThat(box.uids(Resource.CLAIMS))
                 .hasSize(6)
                 .doesNotContainKeys("data-db-3", "store-db-3"));
+  }
+
+  @Test
+  void aReplicaWhosePlaceholderIsRefusedKeepsNoOtherWaiting() {
+    RenamedDb db = RenamedDb.deploy(box, named("data").replicas(3));
+    box.scale("db", 2);
+    db.prepare();
+    try (Admission policy =
+        new Admission(
+            CLUSTER,
+            box,
+            Resource.PODS,
+            request ->
+                Json.object(request, "object", "spec").has("schedulingGates")
+                    ? Admission.deny("no gates")
+                    : Admission.allow())) {
+      db.apply(named("store")).run();
+
+      eventually(
+          () ->
+              assertThat(db.move().volumes())
+                  .containsOnlyKeys("store-db-0", "store-db-1", "data-db-2"));
+      assertThat(db.move().await(Reasons.BLOCKED)).contains("no gates");
+      box.scale("db", 3);
+      db.awaitUnder("store");
+    }
+  }
+
+  @Test
+  void whatWouldStopTheRolloutDeniesTheEdit() {
+    RenamedDb db = RenamedDb.deploy(box, named("data"));
+    db.prepare();
+    Command edit = db.apply(named("store"));
+
+    box.kubectl("delete", "pv", db.volumes().get("data-db-1"), "--wait=false").run();
+    assertThat(edit.attempt().err()).contains("volume of claim data-db-1 has been deleted");
+    box.patch(Resource.CLAIMS, "data-db-0", "metadata: {finalizers: [example.com/keep]}");
+    assertThat(edit.attempt().err()).contains("data-db-0 has the finalizer example.com/keep");
+    box.create(
+        Resource.PODS,
+        Sandbox.yaml(
+            "{metadata: {name: backup}, spec: {containers: [{name: c, image: c}], volumes: [{name:"
+                + " v, persistentVolumeClaim: {claimName: data-db-0}}]}}"));
+    assertThat(edit.attempt().err())
+        .contains("Pod backup mounts claim data-db-0")
+        .doesNotContain("wait");
+  }
+
+  @Test
+  void aFinalizerThatIsLeftOnAPodGoesAndThePendingClaimsStayOurs() {
+    RenamedDb db = RenamedDb.deploy(box, named("data"));
+    db.prepare();
+
+    box.patch(
+        Resource.PODS,
+        "db-0",
+        "metadata: {finalizers: [pvcsync.dev/move], labels: {pvcsync.dev/move: db}}");
+
+    eventually(() -> assertThat(RawObjects.finalizers(box.get(Resource.PODS, "db-0"))).isEmpty());
+    assertThat(db.pending()).containsExactly("store-db-0", "store-db-1");
+  }
+
+  @Test
+  void aPendingClaimThatGoesDuringTheHoldCallsTheRenameOff() {
+    RenamedDb db = RenamedDb.deploy(box, named("data"));
+    db.prepare();
+    Steps steps = new Steps(box);
+    try (FaultProxy.Rule noNewOne =
+            proxy.on(
+                call -> steps.concerns(call) && call.isWrite("POST", Resource.CLAIMS),
+                Integer.MAX_VALUE,
+                call -> call.fail(503));
+        FaultProxy.Rule hold = proxy.pauseBefore(steps::release)) {
+      db.apply(named("store")).run();
+      hold.awaitHit();
+      box.patch(Resource.CLAIMS, "store-db-1", "metadata: {finalizers: []}");
+      box.delete(Resource.CLAIMS, "store-db-1");
+      hold.close();
+
+      eventually(
+          () ->
+              assertThat(Json.object(box.get(Resource.RECORDS, "db"), "status").toString())
+                  .contains("Failed", "store-db-1"));
+    }
+    assertThat(Template.allIn(box.statefulSet("db"))).containsOnlyKeys("data");
+    assertThat(INVARIANTS.deletedPods(box.namespace())).isEmpty();
   }
 
   @Test

@@ -3,27 +3,29 @@ package dev.pvcsync.e2e.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.e2e.faults.ProxiedCall;
 import dev.pvcsync.e2e.move.Trial;
 import dev.pvcsync.e2e.move.Trials;
 import dev.pvcsync.e2e.support.NodeBase;
 import dev.pvcsync.kube.Resource;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.Test;
 
-/** Each fault strikes a move at each of its steps. pvc-sync runs in place of its Deployment. */
+/** Faults strike a move at each of its steps. pvc-sync runs in place of its Deployment. */
 @Order(Integer.MAX_VALUE - 1)
 class MoveCrashMatrixIT extends NodeBase {
+  private static final int AT_ONCE = 14;
+
   /** A write of each step. */
   private static final Map<String, Predicate<ProxiedCall>> STEPS =
       ImmutableMap.of(
@@ -54,21 +56,22 @@ class MoveCrashMatrixIT extends NodeBase {
     trials = new Trials(NODE);
   }
 
-  @TestFactory
-  @Execution(ExecutionMode.SAME_THREAD)
-  Stream<DynamicTest> struck() {
-    return Trial.Fault.USUAL.stream()
-        .map(
-            fault ->
-                DynamicTest.dynamicTest(
-                    fault.name(),
-                    () -> {
-                      List<Trial> row =
-                          STEPS.entrySet().stream()
-                              .map(step -> new Trial(NODE, step.getKey(), step.getValue(), fault))
-                              .toList();
-                      trials.run(row);
-                      assertThat(row).allSatisfy(Trial::check);
-                    }));
+  /**
+   * Each step gets two of the faults, or with the property {@code pvcsync.wholeMatrix} all five.
+   */
+  @Test
+  void noReplicaStartsWithoutItsRows() {
+    Iterator<Trial.Fault> faults = Iterators.cycle(Trial.Fault.USUAL);
+    int each = Boolean.getBoolean("pvcsync.wholeMatrix") ? Trial.Fault.USUAL.size() : 2;
+    List<Trial> all = new ArrayList<>();
+    STEPS.forEach(
+        (step, write) ->
+            Iterators.limit(faults, each)
+                .forEachRemaining(fault -> all.add(new Trial(NODE, step, write, fault))));
+
+    for (List<Trial> some : Lists.partition(all, AT_ONCE)) {
+      trials.run(some);
+      assertThat(some).allSatisfy(Trial::check);
+    }
   }
 }

@@ -7,6 +7,7 @@ import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.e2e.cluster.Observed;
+import dev.pvcsync.e2e.fixtures.Manual;
 import dev.pvcsync.e2e.move.Move;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.Jvm;
@@ -21,7 +22,6 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -48,7 +48,7 @@ class MoveIT extends NodeBase {
   @Test
   void threeReplicasThatTakeWritesRestartOnceEachAndOneAtATime() {
     Postgres db = postgres("db", OLD[0], OLD[1], "replicas=3");
-    Map<String, String> volumes = volumes();
+    Map<String, String> volumes = new Move(box, "").volumes();
     Set<String> down = new HashSet<>();
     AtomicInteger mostDown = new AtomicInteger();
     Observed.watch(
@@ -70,7 +70,12 @@ class MoveIT extends NodeBase {
       Move move = shrink(db, "200Mi");
       assertThat(command("plan", "-f", "-").input(move.manifest()).attempt().out())
           .contains("3 claims", "3 restarts");
+      box.kubectl("create", "pdb", "db", "--selector=app=db", "--max-unavailable=0").run();
       move.create();
+      eventually(
+          () -> assertThat(move.ready().toString()).contains("Waiting for a disruption budget"));
+      assertThat(mostDown).hasValue(0);
+      box.patch(Resource.BUDGETS, "db", "spec: {maxUnavailable: 1}");
       assertThat(command("wait", "pvcmove/move", "--timeout=10m").run()).contains("Moved 3 claims");
 
       assertThat(client.report().rowsLost()).isZero();
@@ -78,6 +83,7 @@ class MoveIT extends NodeBase {
           .filteredOn(pod -> !pod.contains("-copy-"))
           .containsExactly("db-2", "db-1", "db-0");
       assertThat(mostDown).hasValue(1);
+
       assertMoved(move, volumes);
       assertThat(move.claims()).allMatch(claim -> Json.number(claim, "bytesCopied") > 1 << 20);
     }
@@ -93,7 +99,7 @@ class MoveIT extends NodeBase {
             "label", "namespace", box.namespace(), "pod-security.kubernetes.io/enforce=restricted")
         .run();
     Postgres db = postgres("db", OLD[0], OLD[1], "restricted=true");
-    Map<String, String> volumes = volumes();
+    Map<String, String> volumes = new Move(box, "").volumes();
     db.psql("db-1", "create table kept as select 42").run();
     db.upgrade("replicas=1").run();
     Waiting.until("db-1 to go", () -> box.find(Resource.PODS, "db-1").isEmpty());
@@ -106,6 +112,13 @@ class MoveIT extends NodeBase {
     }
     db.upgrade("replicas=2").run();
     eventually(() -> assertThat(db.psql("db-1", "table kept").attempt().out()).isEqualTo("42\n"));
+
+    db.psql("db-0", "create table later as select 1").run();
+    new Manual(CLUSTER, box, "docs/move.md", CLUSTER.newFolder()).run("go back"::equals);
+    eventually(
+        () ->
+            assertThat(db.psql("db-0", "table later").attempt().err()).contains("does not exist"));
+    assertThat(new Move(box, "").volumes()).containsEntry("data-db-0", volumes.get("data-db-0"));
   }
 
   @Test
@@ -146,13 +159,6 @@ class MoveIT extends NodeBase {
                   .isEqualTo(volumesBefore.get(name));
               assertThat(Provisioner.folderOf(kept).resolve("postgres/PG_VERSION")).exists();
             });
-  }
-
-  private Map<String, String> volumes() {
-    return box.list(Resource.CLAIMS).stream()
-        .collect(
-            Collectors.toMap(
-                claim -> Meta.of(claim).name(), claim -> Json.string(claim, "spec", "volumeName")));
   }
 
   private Command command(Object... arguments) {
