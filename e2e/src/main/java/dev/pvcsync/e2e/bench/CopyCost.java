@@ -52,7 +52,11 @@ final class CopyCost {
     Script.step("Building the trees on " + Repo.io(() -> Files.getFileStore(scratch).type()));
     Map<String, Path> trees = new LinkedHashMap<>();
     CopyTrees.ALL.forEach(
-        (title, build) -> trees.put(title, build.apply(scratch.resolve("tree-" + trees.size()))));
+        (title, build) -> {
+          Path root = scratch.resolve("tree-" + trees.size());
+          build.accept(root);
+          trees.put(title, root);
+        });
     // The last pass compares every file that had changed just before the first.
     Uninterruptibles.sleepUninterruptibly(Copy.SETTLING);
     trees.forEach(this::compare);

@@ -17,7 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.function.UnaryOperator;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Builds and changes the trees that the benchmark of the copy uses. */
@@ -26,7 +26,7 @@ final class CopyTrees {
   private static final SplittableRandom RANDOM = new SplittableRandom(1);
 
   /** Each builds a tree in a folder that does not exist yet. */
-  static final Map<String, UnaryOperator<Path>> ALL =
+  static final Map<String, Consumer<Path>> ALL =
       ImmutableMap.of(
           "8 files of 256 MiB",
           root -> files(root, 8, 256 << 20),
@@ -53,7 +53,7 @@ final class CopyTrees {
   }
 
   /** PostgreSQL's data directory after {@code pgbench -i}. */
-  static Path postgres(Path root) {
+  private static void postgres(Path root) {
     Path postgres = Tools.find("postgres");
     // PostgreSQL refuses to run as root.
     Command user =
@@ -73,7 +73,6 @@ final class CopyTrees {
       server.terminate();
       server.awaitExit();
     }
-    return root;
   }
 
   /** Overwrites a page of every hundredth file by size, from the largest on. */

@@ -103,7 +103,7 @@ public final class TimeDown {
     box.create(Resource.CLAIMS, claim(CLAIM, Provisioner.OLD, ""));
     box.create(Resource.STATEFUL_SETS, Sandbox.yaml(STATEFUL_SET.formatted(Provisioner.NEW)));
     box.awaitReady("db");
-    requireNonNull(CopyTrees.ALL.get(tree)).apply(folder(box, CLAIM).resolve("tree"));
+    requireNonNull(CopyTrees.ALL.get(tree)).accept(folder(box, CLAIM).resolve("tree"));
     return box;
   }
 

@@ -201,7 +201,7 @@ final class RenameSequence {
     List<Snapshot.Pod> pods = List.copyOf(Snapshot.of(box).pods());
     Set<String> bound = move.volumes().keySet();
     boolean exists = box.find(Resource.PVC_MOVES, Move.NAME).isPresent();
-    long pending = box.list(Resource.CLAIMS).size() - bound.size();
+    int pending = box.list(Resource.CLAIMS).size() - bound.size();
     if (!Spec.summaryOf(live).equals(spec.summary())
         || !Snapshot.isAtRest(live)
         || !box.list(Resource.RECORDS).isEmpty()
