@@ -36,6 +36,10 @@ relabelPods: false
 # claims, and to patch PersistentVolumes. The guard must be on, and bounds them.
 moveVolumes: false
 
+# Whether there is a Job that lets work finish before an uninstall: true or false. Unset, there is one
+# only under `helm install` and `helm upgrade`, so set it for Argo CD, Flux and helm-diff.
+uninstallHook: null
+
 # Defers edits of fixed fields on StatefulSets and namespaces labelled pvcsync.dev/enabled=true.
 webhook:
   enabled: auto # true, false, or auto: unless `namespaces` is set, since it needs a ClusterRole.

@@ -920,6 +920,37 @@ spec:
       message: pvc-sync may only close a budget, and leave it to the disruption controller to open it.
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: pvc-sync-ca-bundle
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [admissionregistration.k8s.io], apiVersions: [v1], resources: [mutatingwebhookconfigurations], operations: [UPDATE]}
+  matchConditions:
+    - name: pvc-sync
+      expression: request.userInfo.username == 'system:serviceaccount:pvc-sync:pvc-sync'
+  variables:
+    - name: now
+      expression: dyn(object).?webhooks.orValue([])
+    - name: before
+      expression: dyn(oldObject).?webhooks.orValue([])
+  validations:
+    - expression: >-
+        variables.now.map(hook, hook.name) == variables.before.map(hook, hook.name) &&
+        variables.now.all(hook, variables.before.filter(old, old.name == hook.name).all(old,
+        [hook, old].all(either, either.all(field, field == 'clientConfig' || (field in hook && field in old && hook[field] == old[field]))) &&
+        hook.clientConfig.?url == old.clientConfig.?url && hook.clientConfig.?service == old.clientConfig.?service)) &&
+        object.metadata.?labels == oldObject.metadata.?labels && object.metadata.?annotations == oldObject.metadata.?annotations &&
+        object.metadata.?finalizers == oldObject.metadata.?finalizers && object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences
+      reason: Forbidden
+      message: pvc-sync may change only the CA bundle of its webhooks.
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: pvc-sync-rollout
@@ -1021,4 +1052,15 @@ metadata:
     app.kubernetes.io/instance: "pvc-sync"
 spec:
   policyName: pvc-sync-budgets
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: pvc-sync-ca-bundle
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  policyName: pvc-sync-ca-bundle
   validationActions: [Deny]

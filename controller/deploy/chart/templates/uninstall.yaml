@@ -2,7 +2,7 @@
 Before Helm removes anything, this Job lets the controller finish its work and stops it. Whoever
 applies the output of `helm template` would run it at once. There `lookup` finds nothing.
 */}}
-{{- if lookup "v1" "Namespace" "" "kube-system" }}
+{{- if kindIs "bool" .Values.uninstallHook | ternary .Values.uninstallHook (lookup "v1" "Namespace" "" "kube-system") }}
 {{- $name := include "pvc-sync.fullname" . }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -11,6 +11,7 @@ rules:
   - {apiGroups: [apps], resources: [deployments], resourceNames: [{{ $name }}], verbs: [get]}
   - {apiGroups: [apps], resources: [deployments/scale], resourceNames: [{{ $name }}], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [list]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ $name }}], verbs: [delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -251,4 +251,40 @@ webhooks:
       - {apiGroups: [""], apiVersions: [v1], resources: [persistentvolumeclaims], operations: [CREATE], scope: Namespaced}
     {{- include "pvc-sync.everywhere" . }}
   {{- end }}
+{{- if and (include "pvc-sync.on" (list .Values.guard.enabled true)) (not .Values.webhook.certSecret) }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+{{ include "pvc-sync.metadata" (list . "-ca-bundle" "") }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [admissionregistration.k8s.io], apiVersions: [v1], resources: [mutatingwebhookconfigurations], operations: [UPDATE]}
+  matchConditions:
+    - name: pvc-sync
+      expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:{{ $name }}'
+  variables:
+    - name: now
+      expression: dyn(object).?webhooks.orValue([])
+    - name: before
+      expression: dyn(oldObject).?webhooks.orValue([])
+  validations:
+    - expression: >-
+        variables.now.map(hook, hook.name) == variables.before.map(hook, hook.name) &&
+        variables.now.all(hook, variables.before.filter(old, old.name == hook.name).all(old,
+        [hook, old].all(either, either.all(field, field == 'clientConfig' || (field in hook && field in old && hook[field] == old[field]))) &&
+        hook.clientConfig.?url == old.clientConfig.?url && hook.clientConfig.?service == old.clientConfig.?service)) &&
+        object.metadata.?labels == oldObject.metadata.?labels && object.metadata.?annotations == oldObject.metadata.?annotations &&
+        object.metadata.?finalizers == oldObject.metadata.?finalizers && object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences
+      reason: Forbidden
+      message: pvc-sync may change only the CA bundle of its webhooks.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+{{ include "pvc-sync.metadata" (list . "-ca-bundle" "") }}
+spec:
+  policyName: {{ $name }}-ca-bundle
+  validationActions: [Deny]
+{{- end }}
 {{- end }}

@@ -1,6 +1,7 @@
 package dev.pvcsync.run;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Json;
@@ -60,7 +61,7 @@ final class RightsCheck {
       new Resource(
           "authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews");
 
-  private record Right(String namespace, String group, String resource, String verb) {
+  private record Right(String namespace, String group, String resource, String name, String verb) {
     @Override
     public String toString() {
       return verb + " " + resource + (namespace.isEmpty() ? "" : " in " + namespace);
@@ -105,9 +106,23 @@ final class RightsCheck {
               "pvcsync.dev clusterpvcsyncs list watch",
               "pvcsync.dev clusterpvcsyncs/status patch"));
     }
-    return Stream.concat(
+    Stream<Right> ofLease =
+        scope.lease().stream()
+            .flatMap(
+                lease ->
+                    Stream.of("create", "get", "patch")
+                        .map(
+                            verb ->
+                                new Right(
+                                    lease.namespace(),
+                                    "coordination.k8s.io",
+                                    "leases",
+                                    verb.equals("create") ? "" : lease.name(),
+                                    verb)));
+    return Streams.concat(
             scope.namespaces().stream().flatMap(namespace -> rights(namespace, watched)),
-            rights("", clusterWide))
+            rights("", clusterWide),
+            ofLease)
         .toList();
   }
 
@@ -118,7 +133,7 @@ final class RightsCheck {
             words ->
                 words.stream()
                     .skip(2)
-                    .map(verb -> new Right(namespace, words.get(0), words.get(1), verb)));
+                    .map(verb -> new Right(namespace, words.get(0), words.get(1), "", verb)));
   }
 
   private static boolean isGranted(ApiServer api, Right right) {
@@ -133,6 +148,8 @@ final class RightsCheck {
             parts.get(0),
             "subresource",
             parts.get(1),
+            "name",
+            right.name,
             "verb",
             right.verb);
     JsonObject review = REVIEWS.manifest(new JsonObject());

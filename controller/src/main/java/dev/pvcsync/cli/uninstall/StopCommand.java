@@ -9,6 +9,7 @@ import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
+import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.SetupException;
 import dev.pvcsync.kube.Text;
@@ -93,12 +94,21 @@ public final class StopCommand implements Callable<Integer> {
       left = stop(api, deployment, work);
     }
     if (left.isEmpty()) {
+      deleteLease(api);
       System.out.println("pvc-sync has stopped, and left nothing unfinished.");
       return 0;
     }
     System.err.println("pvc-sync: It has not stopped, because of this work. Try again afterwards.");
     left.forEach(line -> System.err.println(Text.plain(line)));
     return 1;
+  }
+
+  /** The controller makes its Lease itself, so no uninstall would remove that. */
+  private void deleteLease(ApiServer api) {
+    OptionalRights.runIfPermitted(
+        () ->
+            api.find(Resource.LEASES, namespace, name)
+                .ifPresent(lease -> api.delete(Resource.LEASES, Meta.of(lease), new JsonObject())));
   }
 
   /**

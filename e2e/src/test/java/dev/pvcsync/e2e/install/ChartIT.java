@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Streams;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.change.Template;
 import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.cluster.WebhookRoute;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.ControllerProcess;
@@ -29,6 +31,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -253,6 +257,81 @@ public class ChartIT extends ClusterBase {
                 "patch druids",
                 "patch mutatingwebhookconfigurations/other"))
         .noneMatch(request -> can(CONTROLLER, request));
+  }
+
+  @Test
+  void theControllerCanChangeOnlyTheCaBundleOfItsWebhooks() {
+    ApiServer api = Cluster.connect(CLUSTER.controllerKubeconfig()).dryRun();
+    BiConsumer<String, JsonElement> change =
+        (path, value) ->
+            api.replaceParts(
+                Resource.WEBHOOKS,
+                WebhookRoute.CONFIGURATION,
+                Map.of("/webhooks/0/" + path, value));
+
+    change.accept("clientConfig/caBundle", Json.tree("YQ=="));
+    Map.of(
+            "rules/0/resources",
+            Json.tree(List.of("deployments")),
+            "clientConfig/service/name",
+            Json.tree("other"),
+            "failurePolicy",
+            Json.tree("Fail"),
+            "matchConditions",
+            Json.tree(List.of()),
+            "name",
+            Json.tree("other.pvcsync.dev"))
+        .forEach(
+            (path, value) ->
+                assertThatThrownBy(() -> change.accept(path, value))
+                    .as(path)
+                    .hasMessageContaining("only the CA bundle"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"helm3", "helm"})
+  void theUninstallJobCanBeAskedForWhereLookupFindsNothing(String tool) {
+    assertThat(render(tool, "uninstallHook: true")).containsKey("Job/pvc-sync-uninstall");
+    assertThat(render(tool, "{}")).doesNotContainKey("Job/pvc-sync-uninstall");
+    assertThat(
+            CLUSTER
+                .helmOf(tool)
+                .with(
+                    "upgrade",
+                    Cluster.RELEASE,
+                    Repo.chart(),
+                    "-n",
+                    Cluster.RELEASE,
+                    "--dry-run=server",
+                    "--set=uninstallHook=false")
+                .run())
+        .doesNotContain("pvc-sync-uninstall");
+    assertThatThrownBy(() -> render(tool, "uninstallHook: maybe"))
+        .hasMessageContaining("uninstallHook");
+  }
+
+  @Test
+  void theManualListsEachWebhookAndPolicy() {
+    Map<String, JsonObject> objects = render("helm", "moveVolumes: true");
+    Stream<String> webhooks =
+        Json.objects(objects.get("MutatingWebhookConfiguration/pvc-sync-webhook"), "webhooks")
+            .stream()
+            .map(
+                webhook ->
+                    Json.string(webhook, "name").replace(".pvcsync.dev", "")
+                        + " webhook, "
+                        + Json.string(webhook, "failurePolicy"));
+    Stream<String> policies =
+        objects.keySet().stream()
+            .filter(key -> key.startsWith("ValidatingAdmissionPolicy/"))
+            .map(key -> key.replaceAll(".*/", "") + " policy");
+
+    assertThat(
+            Pattern.compile("(?m)^\\| `([^`]+)` \\| (webhook, \\w+|policy) \\|")
+                .matcher(Repo.read(Repo.path("docs/permissions.md")))
+                .results()
+                .map(row -> row.group(1) + " " + row.group(2)))
+        .containsExactlyInAnyOrderElementsOf(Stream.concat(webhooks, policies).toList());
   }
 
   @Test

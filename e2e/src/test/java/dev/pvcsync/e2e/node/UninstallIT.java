@@ -2,8 +2,10 @@ package dev.pvcsync.e2e.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.pvcsync.api.Names;
 import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.faults.Admission;
+import dev.pvcsync.e2e.fixtures.Manual;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.support.NodeBase;
 import dev.pvcsync.kube.Json;
@@ -58,8 +60,14 @@ class UninstallIT extends NodeBase {
                     "-o=name")
                 .run())
         .doesNotContain("pvc-sync");
+    assertThat(PVC_SYNC.kubectl("get", "leases", "-o=name").run()).isEmpty();
     assertThat(box.list(Resource.RECORDS))
         .noneMatch(record -> RecordView.cached(record).inFlight());
     db.upgrade("replicas=1", "persistence.annotations.a=b").run();
+    box.kubectl("annotate", "statefulset/db", Names.ALLOW + "=all").run();
+    new Manual(CLUSTER, box, "docs/install.md", CLUSTER.newFolder()).run("forget"::equals);
+    assertThat(
+            box.kubectl("get", "namespace/" + box.namespace(), "statefulset/db", "-o=json").run())
+        .doesNotContain(Names.ENABLED, Names.ALLOW);
   }
 }
