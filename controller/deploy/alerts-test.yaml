@@ -13,7 +13,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: A StatefulSet is stuck in mid-recreation, and its pods are not being replaced.
-              description: Run `kubectl get statefulsetrecreations -A`, and see docs/troubleshooting.md.
+              description: Run `pvc-sync status -A`, and see docs/troubleshooting.md.
       - {eval_time: 10m, alertname: PvcSyncNoLeader, exp_alerts: []}
       - eval_time: 18m
         alertname: PvcSyncNoLeader
@@ -46,7 +46,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: A volume has not grown or changed class as it was asked to.
-              description: Run `kubectl get events -A --field-selector reason=VolumeChangeFailed`.
+              description: Run `pvc-sync status -A`.
   - interval: 1m
     input_series:
       - {series: 'pvcsync_webhook_unreachable{pod="a"}', values: 1 0 1x4 0x4}
@@ -72,4 +72,16 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: A move has kept a replica from starting for over ten minutes.
-              description: Run `kubectl get pvcmove -A`, and see docs/move.md.
+              description: Run `pvc-sync status -A`, and see docs/move.md.
+  - interval: 1m
+    input_series:
+      - {series: 'pvcsync_rollouts_stuck{pod="a"}', values: 1 0 1x10}
+    alert_rule_test:
+      - {eval_time: 6m, alertname: PvcSyncRolloutStuck, exp_alerts: []}
+      - eval_time: 8m
+        alertname: PvcSyncRolloutStuck
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: After an edit of its fixed fields, a StatefulSet has a pod that does not get ready.
+              description: Run `pvc-sync status -A`.

@@ -8,20 +8,27 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: A StatefulSet is stuck in mid-recreation, and its pods are not being replaced.
-          description: Run `kubectl get statefulsetrecreations -A`, and see docs/troubleshooting.md.
+          description: Run `pvc-sync status -A`, and see docs/troubleshooting.md.
       - alert: PvcSyncReplicaHeld
         expr: max(pvcsync_move_longest_hold_seconds) > 600
         labels: {severity: critical}
         annotations:
           summary: A move has kept a replica from starting for over ten minutes.
-          description: Run `kubectl get pvcmove -A`, and see docs/move.md.
+          description: Run `pvc-sync status -A`, and see docs/move.md.
       - alert: PvcSyncMoveStalled
         expr: max(pvcsync_moves_stalled) > 0
         for: 15m
         labels: {severity: warning}
         annotations:
           summary: A PVCMove is refused, has failed or needs a person.
-          description: Run `kubectl get pvcmove -A`, and see docs/move.md.
+          description: Run `pvc-sync status -A`, and see docs/move.md.
+      - alert: PvcSyncRolloutStuck
+        expr: max(pvcsync_rollouts_stuck) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: After an edit of its fixed fields, a StatefulSet has a pod that does not get ready.
+          description: Run `pvc-sync status -A`.
       - alert: PvcSyncNoLeader
         expr: absent(pvcsync_leader == 1)
         for: 5m
@@ -34,7 +41,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A change is refused or keeps failing.
-          description: Run `kubectl get pvcsync -A`, or look for Warning events from pvc-sync.
+          description: Run `pvc-sync status -A`.
       - alert: PvcSyncWebhookErrors
         expr: sum(increase(pvcsync_webhook_errors_total[15m])) > 0
         labels: {severity: warning}
@@ -54,10 +61,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A volume has not grown or changed class as it was asked to.
-          description: Run `kubectl get events -A --field-selector reason=VolumeChangeFailed`.
+          description: Run `pvc-sync status -A`.
       - alert: PvcSyncClaimsOutOfSync
         expr: max(pvcsync_claims_out_of_sync) > 0
         for: 6h
         labels: {severity: info}
         annotations:
           summary: Some claims have lacked what is asked of them for hours.
+          description: Run `pvc-sync status -A`.

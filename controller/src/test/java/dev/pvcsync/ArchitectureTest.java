@@ -198,7 +198,8 @@ class ArchitectureTest {
   void everyDeleteIsWhereAReviewerLooksForIt() {
     noClasses()
         .that()
-        .haveNameNotMatching(".*\\.(StatefulSetClient|RecordClient|RecreationDryRun|MoveWrites)")
+        .haveNameNotMatching(
+            ".*\\.(StatefulSetClient|RecordClient|RecreationDryRun|MoveWrites|StopCommand)")
         .should()
         .callMethodWhere(
             target(nameMatching("delete|evict")).and(target(owner(equivalentTo(ApiServer.class)))))

@@ -79,6 +79,12 @@ public final class Names {
   public static final String VOLUMES_PENDING = GROUP + "/volumes-pending";
 
   /**
+   * Label on a StatefulSet, from a recreation that its pods can see until they have rolled and are
+   * ready. Its value is {@link Reasons#SYNCING} or {@link Reasons#ROLLOUT_STUCK}.
+   */
+  public static final String ROLLOUT = GROUP + "/rollout";
+
+  /**
    * Annotation on a source, a StatefulSet or a namespace: with the value "true", nothing is
    * touched.
    */

@@ -22,6 +22,9 @@ public final class Reasons {
   public static final String VOLUME_CHANGE_PENDING = "VolumeChangePending";
   public static final String VOLUME_CHANGE_FAILED = "VolumeChangeFailed";
 
+  /** A pod does not get ready in the rollout that follows a recreation. */
+  public static final String ROLLOUT_STUCK = "RolloutStuck";
+
   public static final String WEBHOOK_UNREACHABLE = "WebhookUnreachable";
   public static final String WEBHOOK_REACHABLE = "WebhookReachable";
 

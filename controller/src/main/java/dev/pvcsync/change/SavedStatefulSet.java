@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
+import dev.pvcsync.api.Reasons;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
@@ -89,6 +90,9 @@ public record SavedStatefulSet(JsonObject json) {
   /** The body that creates it with the change that a source asked for. */
   public JsonObject changed(Meta identity, SourceId source, Change change) {
     JsonObject body = unchanged(identity);
+    if (StatefulSetView.of(body).makesPodsWait()) {
+      Json.ensure(body, "metadata", "labels").addProperty(Names.ROLLOUT, Reasons.SYNCING);
+    }
     Map<String, Template> old = Template.allIn(body);
     // Every template of a name, so that none is left to contradict the one that counts.
     for (JsonObject template : Template.listIn(body)) {

@@ -7,6 +7,7 @@ import dev.pvcsync.cli.copy.CopyCommand;
 import dev.pvcsync.cli.options.Converters;
 import dev.pvcsync.cli.options.ExitStatus;
 import dev.pvcsync.cli.plan.PlanCommand;
+import dev.pvcsync.cli.status.StatusCommand;
 import dev.pvcsync.cli.uninstall.StopCommand;
 import dev.pvcsync.cli.wait.WaitCommand;
 import dev.pvcsync.kube.ApiFailure;
@@ -34,6 +35,7 @@ import picocli.CommandLine.ScopeType;
       RunCommand.class,
       PlanCommand.class,
       WaitCommand.class,
+      StatusCommand.class,
       StopCommand.class,
       CopyCommand.class
     })

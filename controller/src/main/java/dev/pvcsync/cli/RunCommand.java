@@ -7,6 +7,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.pvcsync.cli.options.ClusterOptions;
 import dev.pvcsync.cli.options.Converters;
 import dev.pvcsync.kube.ApiServer;
+import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.SetupException;
 import dev.pvcsync.kube.auth.Connection;
 import dev.pvcsync.move.Moves;
@@ -154,7 +155,7 @@ final class RunCommand implements Callable<Integer> {
     Connection connection = cluster.connect();
     Metrics metrics = new Metrics();
     ApiServer api = connection.api(cluster.requestTimeout, metrics::request);
-    Controller.Scope scope = scope(watched);
+    Controller.Scope scope = scope(watched, connection.namespace());
     boolean shared = watched.size() > 1 || namespaces.isEmpty();
     Controller controller =
         new Controller(api, metrics, scope, new Controller.Limits(workers, maxHeld, shared));
@@ -219,13 +220,14 @@ final class RunCommand implements Callable<Integer> {
     return LOST_LEASE;
   }
 
-  private Controller.Scope scope(List<String> watched) {
+  private Controller.Scope scope(List<String> watched, String ownNamespace) {
     return new Controller.Scope(
         watched,
         cluster.druid,
         webhook.isOn(),
         relabelPods,
-        Optional.ofNullable(moveImage).map(image -> new Moves.Settings(image, moveMaxDown)));
+        Optional.ofNullable(moveImage).map(image -> new Moves.Settings(image, moveMaxDown)),
+        Optional.of(new NamespacedName(ownNamespace, leaseName)).filter(unused -> leaderElect));
   }
 
   /** Leaves it to the shutdown hook to end the process. */

@@ -91,7 +91,9 @@ public record ClusterSummary(ClusterPvcSyncView resource, Map<String, Part> part
       return Optional.of(
           Obstacle.disabled("This resource is disabled, so its keys stay as they are."));
     }
+    // A namespace that is paused has nothing to do, and is only counted.
     return obstacles()
+        .filter(found -> !found.is(Reasons.DISABLED))
         .findFirst()
         .map(first -> first.is(Reasons.SYNCING) ? Obstacle.syncing(counts()) : first);
   }
@@ -134,9 +136,15 @@ public record ClusterSummary(ClusterPvcSyncView resource, Map<String, Part> part
                     ? ""
                     : " Opted out by %s: %s."
                         .formatted(Names.IGNORE_KEYS, Text.count(optedOut, "claim")));
-    return obstacles().findAny().isEmpty()
-        ? "In sync: %s %s".formatted(Text.count(total, "claim"), scope)
-        : "%d of %s are to change, %s".formatted(lacking, Text.count(total, "claim"), scope);
+    long paused = obstacles().filter(found -> found.is(Reasons.DISABLED)).count();
+    String counts =
+        obstacles().count() == paused
+            ? "In sync: %s %s"
+                .formatted(Text.count(total - (paused == 0 ? 0 : lacking), "claim"), scope)
+            : "%d of %s are to change, %s".formatted(lacking, Text.count(total, "claim"), scope);
+    return paused == 0
+        ? counts
+        : "%s Paused: %s.".formatted(counts, Text.count(paused, "namespace"));
   }
 
   /** With no transition times yet. */

@@ -19,6 +19,9 @@ final class FailedVolumes {
   /** A kubelet looks at each mounted volume about once a minute. */
   private static final Duration PATIENCE = Duration.ofMinutes(3);
 
+  /** A storage driver that reports no error may be at work. */
+  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(15);
+
   private final InstantSource clock;
 
   /** Since when each claim of a source has had a problem with its volume that may pass. */
@@ -42,7 +45,9 @@ final class FailedVolumes {
     for (PendingVolumeChange change : volumes.thatMayPass().toList()) {
       Instant first = earlier.getOrDefault(change.claim(), now);
       since.put(change.claim(), first);
-      if (!first.plus(PATIENCE).isAfter(now)) {
+      if (!first
+          .plus(change.cause() == PendingVolumeChange.Cause.UNDER_WAY ? LONGEST_SILENCE : PATIENCE)
+          .isAfter(now)) {
         failed.add(change);
       }
     }

@@ -2,15 +2,18 @@ package dev.pvcsync.report;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.change.Change;
 import dev.pvcsync.change.LiveStatefulSet;
 import dev.pvcsync.change.SourceId;
+import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Text;
+import dev.pvcsync.kube.cache.Expiring;
 import dev.pvcsync.report.events.Events;
 import dev.pvcsync.report.events.InvolvedObject;
 import dev.pvcsync.sync.desired.Desired;
@@ -50,6 +53,9 @@ public final class Reporter {
    * change can be large, and can wait for good.
    */
   private final Map<NamespacedName, Set<Integer>> detected = new ConcurrentHashMap<>();
+
+  /** The UIDs of the StatefulSets whose label has lately been reported as refused. */
+  private final Set<String> unlabelled = Expiring.set(Duration.ofMinutes(25));
 
   public Reporter(
       ApiServer api, Inventory inventory, Events events, Metrics metrics, InstantSource clock) {
@@ -118,6 +124,23 @@ public final class Reporter {
       detected.remove(name);
     }
     results.put(name, result).forEach(this::wake);
+  }
+
+  /** That label is all that shows how a manifest's request stands. */
+  public void labelRefused(NamespacedName name, ApiFailure failure) {
+    inventory
+        .statefulSet(name)
+        .filter(view -> unlabelled.add(view.meta().uid()))
+        .ifPresent(
+            view ->
+                events.warning(
+                    new InvolvedObject(Resource.STATEFUL_SETS, view.meta()),
+                    Reasons.SYNC_FAILED,
+                    Obstacle.refused(
+                            "set the label %s of StatefulSet %s"
+                                .formatted(Names.PENDING, name.name()),
+                            failure)
+                        .message()));
   }
 
   /** Counts an attempt on one StatefulSet that something stopped. */

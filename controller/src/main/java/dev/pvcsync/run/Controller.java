@@ -13,6 +13,7 @@ import dev.pvcsync.move.Moves;
 import dev.pvcsync.recreate.AddedVolumes;
 import dev.pvcsync.recreate.BackedOffStatefulSets;
 import dev.pvcsync.recreate.HoldSlots;
+import dev.pvcsync.recreate.Rollouts;
 import dev.pvcsync.recreate.budgets.BudgetReconciler;
 import dev.pvcsync.report.Metrics;
 import dev.pvcsync.report.Reporter;
@@ -55,7 +56,8 @@ public final class Controller {
       boolean druid,
       boolean webhook,
       boolean relabelsPods,
-      Optional<Moves.Settings> moves) {
+      Optional<Moves.Settings> moves,
+      Optional<NamespacedName> lease) {
     boolean isClusterWide() {
       return namespaces.contains("");
     }
@@ -94,6 +96,7 @@ public final class Controller {
   private final HelmPolls helm;
   private final BudgetReconciler budgets;
   private final AddedVolumes addedVolumes;
+  private final Rollouts rollouts;
   private final Moves moves;
   private volatile boolean watching;
   private volatile boolean working;
@@ -115,6 +118,7 @@ public final class Controller {
         new StatefulSetQueue(inventory, reconciler.precedence(), limits, reconciler::reconcile);
     this.budgets = new BudgetReconciler(api, inventory);
     this.addedVolumes = new AddedVolumes(api, inventory);
+    this.rollouts = new Rollouts(api, inventory, events, ticker);
     this.moves = new Moves(api, inventory, events, metrics, scope.moves);
     this.holds =
         new WorkLoop<>(
@@ -132,6 +136,10 @@ public final class Controller {
         "Pods that have yet to get the volume of a claim template that was added.",
         addedVolumes::podsLackingVolumes);
     metrics.gauge(
+        "rollouts_stuck",
+        "StatefulSets whose rollout after a recreation waits for a pod that does not get ready.",
+        () -> (double) rollouts.stuck());
+    metrics.gauge(
         "leader", "1 on the replica that does the work, 0 on a standby.", () -> working ? 1 : 0);
     metrics.gauge(
         "statefulsets_held",
@@ -143,7 +151,7 @@ public final class Controller {
   public void watch(Duration watchTimeout) {
     WatchHandlers triggers =
         new WatchHandlers(
-            inventory, queue, holds, slots, budgets, addedVolumes, moves, helm, reporter);
+            inventory, queue, holds, slots, budgets, addedVolumes, rollouts, moves, helm, reporter);
     for (String namespace : scope.namespaces()) {
       inventory.statefulSets().watch(api, namespace, watchTimeout, triggers::statefulSet);
       inventory.claims().watch(api, namespace, watchTimeout, triggers::claim);
@@ -217,6 +225,7 @@ public final class Controller {
     queue.start();
     budgets.start();
     addedVolumes.start();
+    rollouts.start();
     moves.loop().start(limits.workers);
     new BackedOffStatefulSets(api, inventory).start();
     working = true;

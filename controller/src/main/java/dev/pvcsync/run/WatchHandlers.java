@@ -8,6 +8,7 @@ import dev.pvcsync.move.Moves;
 import dev.pvcsync.objects.ClaimName;
 import dev.pvcsync.recreate.AddedVolumes;
 import dev.pvcsync.recreate.HoldSlots;
+import dev.pvcsync.recreate.Rollouts;
 import dev.pvcsync.recreate.budgets.BudgetReconciler;
 import dev.pvcsync.report.Reporter;
 import dev.pvcsync.sync.plan.OtherClaimsPlan;
@@ -34,6 +35,7 @@ final class WatchHandlers {
   private final HoldSlots slots;
   private final BudgetReconciler budgets;
   private final AddedVolumes addedVolumes;
+  private final Rollouts rollouts;
   private final Moves moves;
   private final HelmPolls helm;
   private final Reporter reporter;
@@ -51,6 +53,7 @@ final class WatchHandlers {
       HoldSlots slots,
       BudgetReconciler budgets,
       AddedVolumes addedVolumes,
+      Rollouts rollouts,
       Moves moves,
       HelmPolls helm,
       Reporter reporter) {
@@ -60,6 +63,7 @@ final class WatchHandlers {
     this.slots = slots;
     this.budgets = budgets;
     this.addedVolumes = addedVolumes;
+    this.rollouts = rollouts;
     this.moves = moves;
     this.helm = helm;
     this.reporter = reporter;
@@ -89,6 +93,7 @@ final class WatchHandlers {
       String namespace = view.meta().namespace();
       wakeWithGroups(view);
       addedVolumes.changed(view);
+      rollouts.changed(view);
       moves.changed(view.meta().key());
       if (before == null || after == null) {
         queue.loop().add(view.meta().key());

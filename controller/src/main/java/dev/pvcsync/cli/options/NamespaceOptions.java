@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where {@code plan} and {@code wait} look. */
+/** Where {@code plan}, {@code wait} and {@code status} look. */
 public final class NamespaceOptions {
   @Option(
       names = {"-n", "--namespace"},

@@ -61,7 +61,7 @@ final class TerminatingOrphans {
               .read(new Meta(name.namespace(), name.name(), "", ""))
               .filter(found -> !found.isHeld());
       if (live.filter(found -> mayHaveAny(found.view())).isPresent()) {
-        return Requeue.POLL;
+        return Requeue.BACK_OFF;
       }
       live.map(LiveStatefulSet::meta).ifPresent(statefulSets::resetStatus);
       return Requeue.NEVER;

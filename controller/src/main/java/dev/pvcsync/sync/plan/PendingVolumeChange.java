@@ -28,7 +28,7 @@ public record PendingVolumeChange(String claim, Cause cause, String message) {
 
     /** Whether this often ends by itself, and needs a person if it lasts. */
     public boolean mayPass() {
-      return this == RETRIED || this == NODE;
+      return this != INFEASIBLE;
     }
   }
 
@@ -81,9 +81,17 @@ public record PendingVolumeChange(String claim, Cause cause, String message) {
             new PendingVolumeChange(
                 name,
                 Cause.UNDER_WAY,
-                "The volume of claim %s does not yet have the %s that is asked of it."
+                "The volume of claim %s does not yet have the %s that is asked of it. If that lasts, look at its events, and at whether the resizer of its storage driver runs."
                     .formatted(name, small ? "capacity" : "attributes class")))
         : Optional.empty();
+  }
+
+  /**
+   * By what the claim itself requests. A file system that waits for its node counts only if a pod
+   * has it, which the claim does not show.
+   */
+  public static Optional<PendingVolumeChange> ofRequest(ClaimView claim) {
+    return of(claim, claim.content(), Overlay.NONE, false);
   }
 
   private static PendingVolumeChange reported(String claim, DriverError error, String otherwise) {

@@ -93,6 +93,9 @@ public final class Reconciler {
       executor.label(name, result);
       return result;
     } catch (ApiFailure e) {
+      if (e.isRefusal()) {
+        reporter.labelRefused(name, e);
+      }
       return result.requeued(Requeue.BACK_OFF);
     }
   }

@@ -63,7 +63,7 @@ class ClusterPvcSyncIT extends OptedInBase {
     want("a", "labels: {a: first, k: first, own: first}");
     want("b", "labels: {b: second, k: second}");
     box.want("db", "labels: {own: team}");
-    awaitReason("a", Reasons.DISABLED);
+    awaitReason("a", Reasons.SYNCED);
     awaitReason("b", Reasons.CONFLICT);
     box.await("db", Reasons.DISABLED);
 

@@ -180,7 +180,7 @@ class OtherClaimsIT extends OptedInBase {
                 .contains("team"));
     applySpec("otherClaims: {labels: {team: b}}").run();
 
-    eventually(() -> assertThat(ready()).contains(Reasons.DISABLED));
+    eventually(() -> assertThat(ready()).contains(Reasons.SYNCED, "Paused: 1 namespace."));
     assertThat(teams()).containsEntry("uploads", "a");
   }
 
