@@ -281,6 +281,8 @@ class StorageClassIT extends FixedFieldsBase {
                         edit.name().equals("db")
                             ? "\\(403\\).*pvcsync.dev/allow="
                             : Workload.REFUSAL));
-    assertThat(other.requests()).isEmpty();
+    assertThat(other.requests())
+        .as("one edit looks like a rename")
+        .allMatch(request -> request.toString().startsWith("list pvcmoves"));
   }
 }
