@@ -29,6 +29,11 @@ public record Resource(String apiVersion, String kind, String plural) {
       new Resource("storage.k8s.io/v1", "StorageClass", "storageclasses");
   public static final Resource ATTRIBUTES_CLASSES =
       new Resource("storage.k8s.io/v1", "VolumeAttributesClass", "volumeattributesclasses");
+
+  /** What Kubernetes 1.31 to 1.33 serve in their place, where that is turned on. */
+  public static final Resource BETA_ATTRIBUTES_CLASSES =
+      new Resource("storage.k8s.io/v1beta1", ATTRIBUTES_CLASSES.kind, ATTRIBUTES_CLASSES.plural);
+
   public static final Resource NAMESPACES = new Resource("v1", "Namespace", "namespaces");
   public static final Resource SECRETS = new Resource("v1", "Secret", "secrets");
   public static final Resource LEASES = new Resource("coordination.k8s.io/v1", "Lease", "leases");

@@ -190,7 +190,10 @@ public final class Controller {
     }
     if (mayList(Resource.STORAGE_CLASSES)) {
       inventory.storageClasses().watch(api, "", watchTimeout, (before, after) -> {});
-      inventory.attributesClasses().watch(api, "", watchTimeout, (before, after) -> {});
+      inventory
+          .attributesClasses()
+          .storesToFill(api)
+          .forEach(store -> store.watch(api, "", watchTimeout, (before, after) -> {}));
     }
     if (mayList(Resource.VOLUMES)) {
       inventory.reservedVolumes().watch(api, "", watchTimeout, triggers::volume);

@@ -29,7 +29,7 @@ class StorageAdmissionTest {
   @BeforeEach
   void cluster() {
     inventory.statefulSets().put(statefulSet("", "{}"));
-    inventory.attributesClasses().put(yaml("{metadata: {name: gold}, driverName: ebs}"));
+    inventory.attributesClasses().stable().put(yaml("{metadata: {name: gold}, driverName: ebs}"));
     inventory.storageClasses().put(yaml("{metadata: {name: ebs}, provisioner: ebs}"));
     inventory.storageClasses().put(yaml("{metadata: {name: rbd}, provisioner: ceph}"));
   }

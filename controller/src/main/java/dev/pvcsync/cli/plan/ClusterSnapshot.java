@@ -67,7 +67,7 @@ public final class ClusterSnapshot {
   public void load(String namespace) {
     if (!classesLoaded) {
       inventory.storageClasses().load(api, "");
-      inventory.attributesClasses().load(api, "");
+      inventory.attributesClasses().storesToFill(api).forEach(store -> store.load(api, ""));
       inventory.clusterPvcSyncs().load(api, "");
       inventory.loadVolumesOnDemand(api);
       classesLoaded = true;

@@ -86,7 +86,7 @@ public record ClaimPlanner(Inventory inventory) {
   private boolean isOfAnotherDriver(ClaimView claim, String attributesClass) {
     return inventory
         .attributesClasses()
-        .get("", attributesClass)
+        .get(attributesClass)
         .flatMap(
             found ->
                 new DriverMatch(inventory.storageClasses().all().toList())

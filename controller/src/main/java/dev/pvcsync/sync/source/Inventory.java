@@ -63,8 +63,10 @@ public final class Inventory {
       store(Resource.NAMESPACES, NamespaceView::of, TrimRule.NEVER);
 
   private final Store<ClassView> storageClasses = optional(Resource.STORAGE_CLASSES, ClassView::of);
-  private final Store<ClassView> attributesClasses =
-      optional(Resource.ATTRIBUTES_CLASSES, ClassView::of);
+  private final AttributesClasses attributesClasses =
+      new AttributesClasses(
+          optional(Resource.ATTRIBUTES_CLASSES, ClassView::of),
+          optional(Resource.BETA_ATTRIBUTES_CLASSES, ClassView::of));
   private final Store<PvcMoveView> pvcMoves = optional(Resource.PVC_MOVES, PvcMoveView::of);
   private final Store<QuotaView> quotas = optional(Resource.QUOTAS, QuotaView::of);
   private final Store<ReservedVolume> reservedVolumes =
@@ -199,7 +201,7 @@ public final class Inventory {
     return storageClasses;
   }
 
-  public Store<ClassView> attributesClasses() {
+  public AttributesClasses attributesClasses() {
     return attributesClasses;
   }
 
@@ -253,10 +255,10 @@ public final class Inventory {
 
   public boolean hasSynced() {
     return Stream.concat(
-            Stream.of(statefulSets, claims, pvcSyncs, clusterPvcSyncs, records, druids),
-            Stream.of(
-                namespaces, storageClasses, attributesClasses, quotas, reservedVolumes, pvcMoves))
-        .allMatch(Store::hasSynced);
+                Stream.of(statefulSets, claims, pvcSyncs, clusterPvcSyncs, records, druids),
+                Stream.of(namespaces, storageClasses, quotas, reservedVolumes, pvcMoves))
+            .allMatch(Store::hasSynced)
+        && attributesClasses.hasSynced();
   }
 
   /** The weight of some of the bulky objects that are at hand whole. */

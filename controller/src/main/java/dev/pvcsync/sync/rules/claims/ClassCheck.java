@@ -27,13 +27,6 @@ import java.util.Optional;
  * API server does not.
  */
 public record ClassCheck(ApiServer api) {
-  private static final List<Resource> ATTRIBUTES_CLASSES =
-      List.of(
-          Resource.ATTRIBUTES_CLASSES,
-          new Resource(
-              "storage.k8s.io/v1beta1",
-              Resource.ATTRIBUTES_CLASSES.kind(),
-              Resource.ATTRIBUTES_CLASSES.plural()));
 
   public static void ofTemplates(Review review) {
     review
@@ -106,7 +99,8 @@ public record ClassCheck(ApiServer api) {
    * Empty if it may not be read.
    */
   private Optional<ClassView> find(String name) {
-    for (Resource resource : ATTRIBUTES_CLASSES) {
+    for (Resource resource :
+        List.of(Resource.ATTRIBUTES_CLASSES, Resource.BETA_ATTRIBUTES_CLASSES)) {
       try {
         Optional<ClassView> found = api.find(resource, "", name).map(ClassView::of);
         if (found.isPresent()) {

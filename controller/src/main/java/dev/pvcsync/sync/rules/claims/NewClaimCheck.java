@@ -57,7 +57,7 @@ public final class NewClaimCheck {
     return driver.isPresent()
         && inventory
             .attributesClasses()
-            .get("", target.attributesClass())
+            .get(target.attributesClass())
             .map(ClassView::driver)
             .equals(driver);
   }
