@@ -36,6 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * No replica leaves its data, unless that very edit has consent or takes back an addition that
  * never started.
  */
+@Tag("slow")
 class LeaveDataIT extends FixedFieldsBase {
   private static final String QUESTION = "Does this edit forget a value?";
 
@@ -242,7 +243,6 @@ class LeaveDataIT extends FixedFieldsBase {
     assertThat(await("statefulset/db").status()).isZero();
   }
 
-  @Tag("slow")
   @ResourceLock("the webhook's memory")
   @ParameterizedTest
   @CsvSource({

@@ -22,11 +22,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Edits that only new claims follow, and the removal of a template. */
+@Tag("slow")
 class StorageClassIT extends FixedFieldsBase {
   @ParameterizedTest
   @EnumSource

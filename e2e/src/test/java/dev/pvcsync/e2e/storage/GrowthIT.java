@@ -30,12 +30,14 @@ import dev.pvcsync.kube.Resource;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sizes and attributes classes through the webhook, under the chart's own configuration. */
+@Tag("slow")
 class GrowthIT extends OptedInBase {
 
   @ParameterizedTest
