@@ -63,7 +63,7 @@ rules:
   - {apiGroups: [batch], resources: [jobs], verbs: [list]}
   - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, patch]}
   - {apiGroups: [""], resources: [limitranges, pods, replicationcontrollers, resourcequotas], verbs: [list]}
-  - {apiGroups: [""], resources: [events], verbs: [create, patch]}
+  - {apiGroups: [""], resources: [events], verbs: [list, create, patch]}
   - {apiGroups: [""], resources: [resourcequotas], verbs: [watch]}
   - {apiGroups: [druid.apache.org], resources: [druids], verbs: [get, list, watch]}
   - {apiGroups: [druid.apache.org], resources: [druids/finalizers], verbs: [update]}

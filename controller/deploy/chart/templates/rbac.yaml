@@ -12,7 +12,7 @@
 - {apiGroups: [batch], resources: [jobs], verbs: [list]}
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch, patch]}
 - {apiGroups: [""], resources: [limitranges, pods, replicationcontrollers, resourcequotas], verbs: [list]}
-- {apiGroups: [""], resources: [events], verbs: [create, patch]}
+- {apiGroups: [""], resources: [events], verbs: [list, create, patch]}
 {{- if include "pvc-sync.webhook" . }}
 - {apiGroups: [""], resources: [resourcequotas], verbs: [watch]}
 {{- end }}

@@ -265,7 +265,7 @@ final class StatefulSetReports {
                 event -> Json.string(event, "lastTimestamp") + Meta.of(event).name()));
   }
 
-  /** They only word a line, and the controller's own account may not read them. */
+  /** They only word a line, so the right to list them is not needed. */
   private synchronized List<JsonObject> events(String in) {
     return events.computeIfAbsent(
         in,

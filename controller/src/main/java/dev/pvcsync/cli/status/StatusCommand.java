@@ -70,16 +70,16 @@ public final class StatusCommand implements Callable<Integer> {
   public Integer call() {
     Optional<String> chosen = namespaces.chosen();
     Connection connection = cluster.connect();
-    Status status =
-        read(
-            connection.api(cluster.requestTimeout, (method, code) -> {}),
-            chosen.orElseGet(connection::namespace));
+    String namespace = chosen.orElseGet(connection::namespace);
+    Status status = read(connection.api(cluster.requestTimeout, (method, code) -> {}), namespace);
     String text =
         output == Output.JSON
             ? new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(status)
                 + "\n"
             : status.unfinished.isEmpty() && status.errors.isEmpty()
-                ? "Nothing is unfinished.\n"
+                ? "Nothing is unfinished in "
+                    + (namespace.isEmpty() ? "any namespace" : "namespace " + namespace)
+                    + ".\n"
                 : status.unfinished.stream().map(line -> line + "\n").collect(joining());
     System.out.writeBytes(text.getBytes(UTF_8));
     System.out.flush();

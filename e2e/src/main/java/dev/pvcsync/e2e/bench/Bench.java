@@ -39,6 +39,7 @@ public final class Bench {
       Map.of("many-keys", Bulk.MANY_KEYS, "large-values", Bulk.ONE_LARGE_VALUE);
   private static final String CROWDED = "crowded";
   private static final String OTHER_CLAIMS = "other-claims";
+  private static final String COMMANDS = "commands";
   private static final int PARALLEL = 16;
   private static final double IDLE_CORES = 0.3;
 
@@ -76,12 +77,14 @@ public final class Bench {
     if (!USUAL.containsAll(parts)
         && !parts.equals(List.of(CROWDED))
         && !parts.equals(List.of(OTHER_CLAIMS))
+        && !parts.equals(List.of(COMMANDS))
         && !(parts.size() == 1 && BULKY.containsKey(parts.get(0)))) {
       System.err.println(
           """
           Usage: e2e/bench [footprint] [latency] [containment] [scale]
                  e2e/bench crowded                     # scale, with everything in one namespace
                  e2e/bench other-claims                # a key on claims that belong to no StatefulSet
+                 e2e/bench commands                    # the commands, beside 1,000 StatefulSets
                  e2e/bench copy                        # the copy of a volume, beside rsync and cp
                  e2e/bench time-down                   # how long a replica is down for a move; as root
                  e2e/bench many-keys | large-values    # memory, beside bulky claims\
@@ -106,6 +109,9 @@ public final class Bench {
               .ifPresent(new Containment(bench)::bulkyClaims);
           if (parts.contains("scale") || parts.contains(CROWDED)) {
             new Scale(bench, parts.contains(CROWDED) ? 1000 : 10).run();
+          }
+          if (parts.contains(COMMANDS)) {
+            new Scale(bench, 10).commands();
           }
           if (parts.contains(OTHER_CLAIMS)) {
             Fleet.ofOtherClaims(bench).run();

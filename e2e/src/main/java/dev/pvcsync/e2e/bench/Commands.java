@@ -3,19 +3,23 @@ package dev.pvcsync.e2e.bench;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.change.SavedStatefulSet;
 import dev.pvcsync.change.Template;
 import dev.pvcsync.e2e.cluster.Sandbox;
 import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.Daemon;
 import dev.pvcsync.e2e.process.Jvm;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Meta;
 import java.nio.file.Path;
+import java.time.Duration;
 
 /**
- * How long the commands take, from the start of their JVM, beside a StatefulSet that is in sync.
+ * How long the commands take from the start of their JVM, and how much memory, beside a StatefulSet
+ * that is in sync.
  */
 record Commands(Bench bench, Sandbox box, String statefulSet) {
   private static final int ROUNDS = 3;
@@ -27,6 +31,7 @@ record Commands(Bench bench, Sandbox box, String statefulSet) {
     String namespace = box.namespace();
     time("pvc-sync --version", Jvm.pvcSync().with("--version"));
     time("kubectl get statefulsets,pvc -A", bench.cluster.kubectl("get", "statefulsets,pvc", "-A"));
+    time("status -A", pvcSync("status", "-A"));
     time("plan -n", pvcSync("plan", "-n", namespace));
     time("plan -A", pvcSync("plan", "-A"));
     time("plan -f", pvcSync("plan", "-n", namespace, "-f", editedManifest()), CHANGES);
@@ -35,7 +40,9 @@ record Commands(Bench bench, Sandbox box, String statefulSet) {
   }
 
   private Command pvcSync(Object... arguments) {
-    return Jvm.pvcSync().with(arguments).with("--kubeconfig", bench.cluster.kubeconfig());
+    return Jvm.besideTheController()
+        .with(arguments)
+        .with("--kubeconfig", bench.cluster.kubeconfig());
   }
 
   private Path editedManifest() {
@@ -52,13 +59,19 @@ record Commands(Bench bench, Sandbox box, String statefulSet) {
 
   private void time(String what, Command command, int status) {
     Samples times = new Samples();
+    long peakKib = 0;
     for (int round = 0; round < ROUNDS; round++) {
       bench.awaitIdle();
       Stopwatch watch = Stopwatch.createStarted();
-      Command.Result result = command.attempt();
-      times.add(watch.elapsed());
-      checkState(result.status() == status, "%s: %s", what, result);
+      try (Daemon process = new Daemon("command", command)) {
+        while (process.isAlive()) {
+          peakKib = Math.max(peakKib, process.peakKib());
+          Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
+        }
+        times.add(watch.elapsed());
+        checkState(process.awaitExit() == status, "%s: %s", what, process.log());
+      }
     }
-    bench.results.figure("  " + what, times);
+    bench.results.figure("  " + what + "; peak RSS, MiB", times + "; " + peakKib / 1024);
   }
 }

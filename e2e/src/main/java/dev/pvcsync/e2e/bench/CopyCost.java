@@ -11,14 +11,12 @@ import dev.pvcsync.e2e.process.Jvm;
 import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.process.Tools;
 import dev.pvcsync.move.copy.Copy;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.regex.Pattern;
 
 /**
  * The copy of a volume, beside rsync and cp. The source is in the page cache, and no copy is when
@@ -27,7 +25,6 @@ import java.util.regex.Pattern;
  */
 final class CopyCost {
   private static final int RUNS = Integer.parseInt(Tools.setting("pvcsync.runs", "3"));
-  private static final Pattern PEAK = Pattern.compile("VmHWM:\\s+(\\d+)");
 
   private final Results results = new Results();
   private final Command rsync = Command.of(Tools.find("rsync"), "-aHAXS", "--delete");
@@ -179,13 +176,7 @@ final class CopyCost {
     /** Also returns when the process ends, and follows its memory until then. */
     private void await(BooleanSupplier condition) {
       while (process.isAlive() && !condition.getAsBoolean()) {
-        try {
-          PEAK.matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")))
-              .results()
-              .forEach(peak -> peakKib = Long.parseLong(peak.group(1)));
-        } catch (IOException ended) {
-          return;
-        }
+        peakKib = process.peakKib();
         Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
       }
     }

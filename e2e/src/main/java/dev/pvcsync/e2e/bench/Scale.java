@@ -62,6 +62,26 @@ final class Scale {
       new Fleet(bench, boxes, false).run();
     }
     besideThemAll();
+    timeCommands();
+  }
+
+  /** Only what the commands cost beside that many, each of which has a PVCSync that is in sync. */
+  void commands() {
+    deploy(0, 1000);
+    try (ControllerProcess controller =
+        ControllerProcess.start(bench.cluster.controllerKubeconfig())) {
+      changeAll(1000, 0, "one");
+      results.memory("  peak RSS while syncing", controller, "VmHWM");
+    }
+    timeCommands();
+  }
+
+  private void timeCommands() {
+    try (ControllerProcess controller =
+        ControllerProcess.start(bench.cluster.controllerKubeconfig(), "--leader-elect")) {
+      new Commands(bench, box(0), name(0)).run();
+      results.memory("  the controller's peak RSS meanwhile", controller, "VmHWM");
+    }
   }
 
   private void report(int count, Duration time, Duration floor) {
@@ -110,7 +130,7 @@ final class Scale {
     return time;
   }
 
-  /** What the controller and the commands cost in a cluster of that size. */
+  /** What the controller costs in a cluster of that size. */
   private void besideThemAll() {
     WebhookRoute route = new WebhookRoute(bench.cluster);
     Stopwatch starting = Stopwatch.createStarted();
@@ -140,7 +160,6 @@ final class Scale {
           });
       bench.awaitIdle();
       results.memory("  peak RSS through a relist", controller, "VmHWM");
-      new Commands(bench, box(0), name(0)).run();
       WebhookCost cost = new WebhookCost(bench, route, 40);
       cost.claimOf(box(0), TEMPLATES.get(0), name(0));
       cost.updates(box(0));

@@ -3,6 +3,7 @@ package dev.pvcsync.e2e.node;
 import com.google.common.hash.Hashing;
 import dev.pvcsync.e2e.image.Sources;
 import dev.pvcsync.e2e.process.Command;
+import dev.pvcsync.e2e.process.Jvm;
 import dev.pvcsync.e2e.process.Repo;
 import dev.pvcsync.e2e.process.Tools;
 import dev.pvcsync.kube.SetupException;
@@ -22,7 +23,10 @@ public record Build(String tag, Path image, Path chart) {
     }
     Path folder = Repo.path("e2e/target/image");
     // The jar is reproducible, so an image needs building only if that or the JVM's flags differ.
-    String tag = digest(Repo.jar()) + digest(Repo.path("controller/src/main/jib/app/jvm.options"));
+    String tag =
+        digest(Repo.jar())
+            + digest(Jvm.OPTIONS)
+            + digest(Jvm.OPTIONS.resolveSibling("command.options"));
     if (!Files.exists(folder.resolve(tag))) {
       Command.of("rm", "-rf", folder).run();
       buildImage(Sources.current(folder), tag);

@@ -5,21 +5,26 @@ import static com.google.common.base.Preconditions.checkState;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 
 /** A program in the background. It does not outlive this JVM, even if the JVM is killed. */
 public final class Daemon implements AutoCloseable {
   private static final AtomicInteger NEXT_PORT =
       new AtomicInteger(20_000 + new Random().nextInt(8_000));
 
+  private static final Pattern PEAK = Pattern.compile("VmHWM:\\s+(\\d+)");
+
   private final Process process;
 
   private final Path log;
   private final CompletableFuture<Void> ended;
+  private long peakKib;
 
   public Daemon(String name, Command command) {
     this.log = Repo.newLog(name);
@@ -73,6 +78,18 @@ public final class Daemon implements AutoCloseable {
 
   public long pid() {
     return process.pid();
+  }
+
+  /** The most resident memory that it has had, in KiB, as last seen while it ran. */
+  public long peakKib() {
+    try {
+      PEAK.matcher(Files.readString(Path.of("/proc/" + pid() + "/status")))
+          .results()
+          .forEach(peak -> peakKib = Long.parseLong(peak.group(1)));
+    } catch (IOException ended) {
+      return peakKib;
+    }
+    return peakKib;
   }
 
   public boolean isAlive() {

@@ -5,6 +5,7 @@ import java.util.List;
 
 /** Starts Java programs as the image does: with its flags, and the chart's memory limit. */
 public final class Jvm {
+  public static final Path OPTIONS = Repo.path("controller/src/main/jib/app/jvm.options");
   private static final String MEMORY_LIMIT = "384m";
 
   private static volatile List<String> sharedClasses = List.of();
@@ -35,9 +36,17 @@ public final class Jvm {
 
   /** {@code java} with the image's flags, and nothing to run yet. */
   public static Command plain() {
-    return Command.of(
-        Tools.jdk("java"),
-        "@" + Repo.path("controller/src/main/jib/app/jvm.options"),
-        "-XX:MaxRAM=" + MEMORY_LIMIT);
+    return Command.of(Tools.jdk("java"), "@" + OPTIONS, "-XX:MaxRAM=" + MEMORY_LIMIT);
+  }
+
+  /** The command with the flags that it has in the controller's container. */
+  public static Command besideTheController() {
+    return plain()
+        .with(
+            Repo.read(OPTIONS.resolveSibling("command.options"))
+                .lines()
+                .filter(line -> line.startsWith("-XX"))
+                .toArray())
+        .with("-jar", Repo.jar());
   }
 }

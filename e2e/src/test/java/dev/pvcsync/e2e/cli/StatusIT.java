@@ -208,7 +208,10 @@ class StatusIT extends ClusterBase {
         () ->
             assertThat(status().attempt())
                 .satisfies(
-                    result -> assertThat(result.both()).isEqualTo("Nothing is unfinished.\n"),
+                    result ->
+                        assertThat(result.both())
+                            .isEqualTo(
+                                "Nothing is unfinished in namespace " + box.namespace() + ".\n"),
                     result -> assertThat(result.status()).isZero()));
   }
 

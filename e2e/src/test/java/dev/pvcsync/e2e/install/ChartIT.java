@@ -32,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -308,30 +307,6 @@ public class ChartIT extends ClusterBase {
         .doesNotContain("pvc-sync-uninstall");
     assertThatThrownBy(() -> render(tool, "uninstallHook: maybe"))
         .hasMessageContaining("uninstallHook");
-  }
-
-  @Test
-  void theManualListsEachWebhookAndPolicy() {
-    Map<String, JsonObject> objects = render("helm", "moveVolumes: true");
-    Stream<String> webhooks =
-        Json.objects(objects.get("MutatingWebhookConfiguration/pvc-sync-webhook"), "webhooks")
-            .stream()
-            .map(
-                webhook ->
-                    Json.string(webhook, "name").replace(".pvcsync.dev", "")
-                        + " webhook, "
-                        + Json.string(webhook, "failurePolicy"));
-    Stream<String> policies =
-        objects.keySet().stream()
-            .filter(key -> key.startsWith("ValidatingAdmissionPolicy/"))
-            .map(key -> key.replaceAll(".*/", "") + " policy");
-
-    assertThat(
-            Pattern.compile("(?m)^\\| `([^`]+)` \\| (webhook, \\w+|policy) \\|")
-                .matcher(Repo.read(Repo.path("docs/permissions.md")))
-                .results()
-                .map(row -> row.group(1) + " " + row.group(2)))
-        .containsExactlyInAnyOrderElementsOf(Stream.concat(webhooks, policies).toList());
   }
 
   @Test

@@ -35,6 +35,7 @@ class TourIT extends NodeBase {
     inEachPod("echo kept > /data/file");
 
     growAndAnnotate();
+    runTheCommandsInTheImage();
     INVARIANTS.excuse(box.namespace(), "pod .* was deleted");
     addAVolume();
     failAMajorUpgrade();
@@ -61,6 +62,24 @@ class TourIT extends NodeBase {
             assertThat(all.attempt().out()).contains(box.namespace() + " statefulset/db: in sync"));
     walkthrough.shell("pvc-sync wait --all -n " + box.namespace());
     assertThat(INVARIANTS.deletedPods(box.namespace())).isEmpty();
+  }
+
+  private void runTheCommandsInTheImage() {
+    Manual page = page("command");
+    String alias = "shopt -s expand_aliases; unset -f pvc-sync\n" + page.script("alias"::equals);
+    String namespace = box.namespace();
+    eventually(
+        () ->
+            assertThat(
+                    page.shell(alias + "pvc-sync status -n %s || true".formatted(namespace)).both())
+                .isEqualTo("Nothing is unfinished in namespace " + namespace + ".\n"));
+    assertThat(page.shell(alias + "pvc-sync wait --all -n " + namespace).out())
+        .contains("statefulset/db: in sync");
+    String edit =
+        "helm get values db -n %s -o yaml | helm template db docs/examples/db-chart -f - --set"
+            + " persistence.annotations.new=key | pvc-sync plan -n %1$s -f - --fail-on=refusal";
+    assertThat(page.shell(alias + edit.formatted(namespace)).out())
+        .contains("needs recreating", "new");
   }
 
   private void addAVolume() {
