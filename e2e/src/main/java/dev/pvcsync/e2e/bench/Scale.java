@@ -77,8 +77,11 @@ final class Scale {
   }
 
   private void timeCommands() {
-    try (ControllerProcess controller =
-        ControllerProcess.start(bench.cluster.controllerKubeconfig(), "--leader-elect")) {
+    try (WebhookRoute route = new WebhookRoute(bench.cluster);
+        ControllerProcess controller =
+            ControllerProcess.start(
+                bench.cluster.controllerKubeconfig(), route.flag(), "--leader-elect")) {
+      route.awaitAnswering();
       new Commands(bench, box(0), name(0)).run();
       results.memory("  the controller's peak RSS meanwhile", controller, "VmHWM");
     }
