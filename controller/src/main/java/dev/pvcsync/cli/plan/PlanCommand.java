@@ -3,11 +3,11 @@ package dev.pvcsync.cli.plan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import com.google.gson.GsonBuilder;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.cli.options.ClusterOptions;
 import dev.pvcsync.cli.options.ExitStatus;
 import dev.pvcsync.cli.options.NamespaceOptions;
+import dev.pvcsync.cli.options.OutputOptions;
 import dev.pvcsync.cli.plan.manifest.ManifestFile;
 import dev.pvcsync.cli.plan.manifest.ServerValidation;
 import dev.pvcsync.cli.plan.manifest.YamlDocument;
@@ -49,11 +49,6 @@ public final class PlanCommand implements Callable<Integer> {
   private static final int RETRIES = 3;
   private static final Backoff PAUSES = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(1));
 
-  enum Output {
-    TEXT,
-    JSON
-  }
-
   enum FailOn {
     CHANGE,
     REFUSAL
@@ -77,12 +72,7 @@ public final class PlanCommand implements Callable<Integer> {
       description = "Compare every StatefulSet's claims with its templates, opted in or not.")
   boolean drift;
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "text|json",
-      defaultValue = "text",
-      description = "Form of the output.")
-  Output output = Output.TEXT;
+  @Mixin OutputOptions output = new OutputOptions();
 
   @Option(
       names = "--fail-on",
@@ -123,12 +113,12 @@ public final class PlanCommand implements Callable<Integer> {
     Preview preview = attempt.preview;
 
     String text =
-        output == Output.JSON
-            ? new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(preview)
-                + "\n"
-            : drift
-                ? PreviewText.renderDrift(preview, Ansi.AUTO.enabled())
-                : PreviewText.render(preview, Ansi.AUTO.enabled());
+        output.format(
+            preview,
+            () ->
+                drift
+                    ? PreviewText.renderDrift(preview, Ansi.AUTO.enabled())
+                    : PreviewText.render(preview, Ansi.AUTO.enabled()));
     System.out.writeBytes(text.getBytes(UTF_8));
     System.out.flush();
     if (failOn == FailOn.REFUSAL

@@ -3,11 +3,11 @@ package dev.pvcsync.cli.status;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.google.gson.GsonBuilder;
 import dev.pvcsync.cli.options.ClusterOptions;
 import dev.pvcsync.cli.options.Converters;
 import dev.pvcsync.cli.options.ExitStatus;
 import dev.pvcsync.cli.options.NamespaceOptions;
+import dev.pvcsync.cli.options.OutputOptions;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Resource;
@@ -37,20 +37,11 @@ import picocli.CommandLine.Option;
           + " the controller is down."
     })
 public final class StatusCommand implements Callable<Integer> {
-  enum Output {
-    TEXT,
-    JSON
-  }
 
   @Mixin ClusterOptions cluster = new ClusterOptions();
   @Mixin NamespaceOptions namespaces = new NamespaceOptions();
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "text|json",
-      defaultValue = "text",
-      description = "Form of the output.")
-  Output output = Output.TEXT;
+  @Mixin OutputOptions output = new OutputOptions();
 
   @Option(
       names = "--controller-namespace",
@@ -73,14 +64,14 @@ public final class StatusCommand implements Callable<Integer> {
     String namespace = chosen.orElseGet(connection::namespace);
     Status status = read(connection.api(cluster.requestTimeout, (method, code) -> {}), namespace);
     String text =
-        output == Output.JSON
-            ? new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(status)
-                + "\n"
-            : status.unfinished.isEmpty() && status.errors.isEmpty()
-                ? "Nothing is unfinished in "
-                    + (namespace.isEmpty() ? "any namespace" : "namespace " + namespace)
-                    + ".\n"
-                : status.unfinished.stream().map(line -> line + "\n").collect(joining());
+        output.format(
+            status,
+            () ->
+                status.unfinished.isEmpty() && status.errors.isEmpty()
+                    ? "Nothing is unfinished in "
+                        + (namespace.isEmpty() ? "any namespace" : "namespace " + namespace)
+                        + ".\n"
+                    : status.unfinished.stream().map(line -> line + "\n").collect(joining()));
     System.out.writeBytes(text.getBytes(UTF_8));
     System.out.flush();
     status.errors.forEach(error -> System.err.println("pvc-sync: " + Text.plain(error)));
