@@ -15,6 +15,7 @@ import dev.pvcsync.sync.rules.review.Review;
 import dev.pvcsync.sync.views.ClaimView;
 import dev.pvcsync.work.Obstacle;
 import dev.pvcsync.work.Remedy;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -56,13 +57,14 @@ public final class ClaimCheck {
                   other ->
                       "Template %s of StatefulSet %s would make the same claim names as StatefulSet %s. Give it another name."
                           .formatted(template, view.name(), other)));
+      List<ClaimView> claims =
+          review
+              .inventory()
+              .claims()
+              .byIndex(view.meta().namespace(), ClaimName.indexValue(template, view.name()));
       if (!RequestNotes.in(view.request()).renamed().containsValue(template)) {
         Refusal.throwIf(
-            review
-                .inventory()
-                .claims()
-                .byIndex(view.meta().namespace(), ClaimName.indexValue(template, view.name()))
-                .stream()
+            claims.stream()
                 .filter(ClaimView::isPendingOfARename)
                 .findFirst()
                 .map(
@@ -72,11 +74,7 @@ public final class ClaimCheck {
                                 claim.meta().name(), template, claim.pairedWith().orElseThrow())));
       }
       Refusal.throwIf(
-          review
-              .inventory()
-              .claims()
-              .byIndex(view.meta().namespace(), ClaimName.indexValue(template, view.name()))
-              .stream()
+          claims.stream()
               .filter(claim -> claim.terminating() && view.uses(claim.meta().name()))
               .findFirst()
               .map(
