@@ -27,7 +27,7 @@ final class Results {
 
   /** {@code field} is VmRSS for the memory in use, or VmHWM for the most so far. */
   void memory(String what, ControllerProcess controller, String field) {
-    figure(what + ", MiB", controller.procStatus(field) / 1024);
+    figure(what + ", MiB", controller.process().procStatus(field).orElseThrow() / 1024);
   }
 
   void print() {

@@ -79,16 +79,6 @@ public final class ControllerProcess implements AutoCloseable {
         .orElseThrow();
   }
 
-  /** A figure from the process's status file, such as VmRSS in KiB or Threads. Linux only. */
-  public long procStatus(String field) {
-    return Repo.read(Path.of("/proc/" + daemon.pid() + "/status"))
-        .lines()
-        .filter(line -> line.startsWith(field + ":"))
-        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
-        .findFirst()
-        .orElseThrow();
-  }
-
   /** Kills it, with no chance to finish anything. */
   @Override
   public void close() {

@@ -7,18 +7,16 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Pattern;
 
 /** A program in the background. It does not outlive this JVM, even if the JVM is killed. */
 public final class Daemon implements AutoCloseable {
   private static final AtomicInteger NEXT_PORT =
       new AtomicInteger(20_000 + new Random().nextInt(8_000));
-
-  private static final Pattern PEAK = Pattern.compile("VmHWM:\\s+(\\d+)");
 
   private final Process process;
 
@@ -82,14 +80,23 @@ public final class Daemon implements AutoCloseable {
 
   /** The most resident memory that it has had, in KiB, as last seen while it ran. */
   public long peakKib() {
-    try {
-      PEAK.matcher(Files.readString(Path.of("/proc/" + pid() + "/status")))
-          .results()
-          .forEach(peak -> peakKib = Long.parseLong(peak.group(1)));
-    } catch (IOException ended) {
-      return peakKib;
-    }
+    procStatus("VmHWM").ifPresent(peak -> peakKib = peak);
     return peakKib;
+  }
+
+  /**
+   * A figure from its status file, such as VmRSS in KiB or Threads, unless it has ended. Linux
+   * only.
+   */
+  public OptionalLong procStatus(String field) {
+    try {
+      return Files.readAllLines(Path.of("/proc/" + pid() + "/status")).stream()
+          .filter(line -> line.startsWith(field + ":"))
+          .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+          .findFirst();
+    } catch (IOException ended) {
+      return OptionalLong.empty();
+    }
   }
 
   public boolean isAlive() {

@@ -210,6 +210,7 @@ public final class Soak {
             .mapToLong(match -> Long.parseLong(match.group(1)))
             .reduce((young, old) -> old)
             .orElseThrow();
-    return new Sample(done(), leader.process().pid(), heap, leader.procStatus("Threads"));
+    return new Sample(
+        done(), leader.process().pid(), heap, leader.process().procStatus("Threads").orElseThrow());
   }
 }
