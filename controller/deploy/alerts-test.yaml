@@ -21,6 +21,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: No replica of pvc-sync is working. A recreation that it had begun stays unfinished.
+              description: Look at the pods of pvc-sync. `pvc-sync status -A` from a checkout lists what is unfinished.
   - interval: 1m
     input_series:
       - {series: 'pvcsync_webhook_errors_total{pod="a"}', values: 0x5 1x30}

@@ -35,6 +35,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: No replica of pvc-sync is working. A recreation that it had begun stays unfinished.
+          description: Look at the pods of pvc-sync. `pvc-sync status -A` from a checkout lists what is unfinished.
       - alert: PvcSyncBlocked
         expr: max(pvcsync_statefulsets_blocked) > 0
         for: 15m
@@ -68,4 +69,25 @@ groups:
         labels: {severity: info}
         annotations:
           summary: Some claims have lacked what is asked of them for hours.
+          description: Run `pvc-sync status -A`.
+      - alert: PvcSyncChangeWaits
+        expr: max(pvcsync_statefulsets_waiting) > 0
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: A change has waited for an hour for pods to be ready, or for other recreations.
+          description: Run `pvc-sync status -A`.
+      - alert: PvcSyncPodsLackVolumes
+        expr: max(pvcsync_pods_lacking_volumes) > 0
+        for: 6h
+        labels: {severity: info}
+        annotations:
+          summary: Some pods have lacked the volume of an added template for hours.
+          description: Run `pvc-sync status -A`.
+      - alert: PvcSyncMoveUnfinished
+        expr: max(pvcsync_moves_unfinished) > 0
+        for: 24h
+        labels: {severity: info}
+        annotations:
+          summary: A PVCMove has been under way, waiting or suspended for a day.
           description: Run `pvc-sync status -A`.

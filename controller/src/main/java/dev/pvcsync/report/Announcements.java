@@ -14,7 +14,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Sends an event for each obstacle once, and again when Kubernetes is about to forget it. */
+/**
+ * Sends an event for each obstacle once, and again when Kubernetes is about to forget it. By then a
+ * wait is worth a Warning too.
+ */
 final class Announcements {
   /** Events expire after an hour, and on a Druid or a StatefulSet they are all that there is. */
   private static final Duration REPEAT_AFTER = Duration.ofMinutes(25);
@@ -46,14 +49,14 @@ final class Announcements {
       Instant last = earlier.getOrDefault(obstacle, Instant.MIN);
       boolean due = !last.plus(REPEAT_AFTER).isAfter(now);
       holding.put(obstacle, due ? now : last);
-      if (due && obstacle.isWarning()) {
+      if (due && (obstacle.isWarning() || earlier.containsKey(obstacle))) {
         events.warning(subject, obstacle.reason(), obstacle.message());
       } else if (due) {
         events.normal(subject, obstacle.reason(), obstacle.message());
       }
     }
     said.compute(source, (same, old) -> holding.isEmpty() ? null : holding);
-    return holding.keySet().stream().anyMatch(Obstacle::isWarning) ? Requeue.REMIND : Requeue.NEVER;
+    return holding.isEmpty() ? Requeue.NEVER : Requeue.REMIND;
   }
 
   void forget(SourceId source) {

@@ -162,7 +162,12 @@ public final class Events {
 
   private void write(Event event) {
     List<?> parts =
-        List.of(event.subject(), event.subject().meta().uid(), event.reason(), event.message());
+        List.of(
+            event.subject(),
+            event.subject().meta().uid(),
+            event.type(),
+            event.reason(),
+            event.message());
     HashCode digest = Hashing.sha256().hashString(parts.toString(), UTF_8);
     Sent earlier = sent.get(digest);
     if (earlier != null && earlier.count > 0 && repeat(event, earlier)) {
