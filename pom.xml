@@ -6,7 +6,7 @@
 
   <groupId>dev.pvcsync</groupId>
   <artifactId>pvc-sync-parent</artifactId>
-  <version>0.4.0</version>
+  <version>0.5.0</version>
   <packaging>pom</packaging>
   <description>Keeps a StatefulSet's claim templates and claims in sync, with no pod restarted.</description>
 

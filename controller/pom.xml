@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.pvcsync</groupId>
     <artifactId>pvc-sync-parent</artifactId>
-    <version>0.4.0</version>
+    <version>0.5.0</version>
   </parent>
 
   <artifactId>pvc-sync-controller</artifactId>

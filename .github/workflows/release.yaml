@@ -1,4 +1,4 @@
-# On a tag such as v0.4.0, publishes to the registry that the repository variable REGISTRY names.
+# On a tag such as v0.5.0, publishes to the registry that the repository variable REGISTRY names.
 # The secrets REGISTRY_USER and REGISTRY_TOKEN log in to it; GitHub's own registry needs neither.
 name: Release
 on:

@@ -16,6 +16,9 @@ replicas: 2
 # The namespaces to watch, with a Role in each. Empty means all of them.
 namespaces: []
 
+# Where all are watched, those to leave alone. No webhook is called there, and the guard refuses pvc-sync's writes.
+excludeNamespaces: [kube-system]
+
 workers: 4
 maxHeld: 4 # StatefulSets in mid-recreation at once. One namespace may have half of them.
 logFormat: json # or text

@@ -90,6 +90,7 @@ rules:
   - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
   - {apiGroups: [pvcsync.dev], resources: [clusterpvcsyncs], verbs: [list, watch]}
   - {apiGroups: [pvcsync.dev], resources: [clusterpvcsyncs/status], verbs: [patch]}
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingadmissionpolicybindings], verbs: [list]}
   - {apiGroups: [storage.k8s.io], resources: [volumeattributesclasses], verbs: [get, list, watch]}
   - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list, watch]}
   - apiGroups: [admissionregistration.k8s.io]
@@ -310,7 +311,7 @@ spec:
                     app.kubernetes.io/instance: "pvc-sync"
       containers:
         - name: pvc-sync
-          image: "pvc-sync:0.4.0"
+          image: "pvc-sync:0.5.0"
           imagePullPolicy: IfNotPresent
           args:
             - run
@@ -321,6 +322,7 @@ spec:
             - --log-format=json
             - --druid=true
             - --http-address=:8080
+            - --exclude-namespace=kube-system
             - --webhook-address=:9443
             - --webhook-name=pvc-sync-webhook
           ports:
@@ -368,7 +370,7 @@ webhooks:
     failurePolicy: Ignore
     timeoutSeconds: 5
     rules:
-      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [CREATE, UPDATE], scope: Namespaced}
     matchConditions:
       - name: not-pvc-sync
         expression: >-
@@ -376,17 +378,22 @@ webhooks:
           request.?options.?fieldManager.orValue('') != 'pvc-sync'
       - name: edits-no-fixed-field
         expression: >-
+          request.operation == 'CREATE' ||
           !(object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
           object.spec.?selector != oldObject.spec.?selector ||
           object.spec.?serviceName != oldObject.spec.?serviceName ||
           object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy)
       - name: removes-a-request-or-meets-a-recreation
         expression: >-
+          request.operation == 'CREATE' ? !request.dryRun :
           (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations) ? (!(has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations) && !object.metadata.?managedFields.orValue([]).exists(entry, entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue(''))) :
           'pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([]) ? object.spec != oldObject.spec :
           oldObject.spec.template.spec.?volumes.orValue([]).exists(volume, volume.?persistentVolumeClaim.?claimName.orValue('') == 'Waiting-for-pvc-sync') ||
           oldObject.metadata.generation == 1 && (request.?options.?fieldManager.orValue('').contains('helm') ||
           request.?options.?fieldManager.orValue('') == 'kubectl-client-side-apply')
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
   - name: retry-when-pvc-sync-is-running.request.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -401,13 +408,15 @@ webhooks:
         expression: >-
           request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
           request.?options.?fieldManager.orValue('') != 'pvc-sync'
-      - name: meets-a-request
+      - name: edits-no-fixed-field
         expression: >-
-          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations) && !(!(has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations) && !object.metadata.?managedFields.orValue([]).exists(entry, entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue(''))) &&
           !(object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates ||
           object.spec.?selector != oldObject.spec.?selector ||
           object.spec.?serviceName != oldObject.spec.?serviceName ||
-          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy) &&
+          object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy)
+      - name: meets-a-request-or-drops-its-label
+        expression: >-
+          (has(oldObject.metadata.annotations) && 'pvcsync.dev/requested-templates' in oldObject.metadata.annotations) && !(!(has(object.metadata.annotations) && 'pvcsync.dev/requested-templates' in object.metadata.annotations) && !object.metadata.?managedFields.orValue([]).exists(entry, entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue(''))) &&
           !(object.metadata.?labels == oldObject.metadata.?labels &&
           object.metadata.?annotations == oldObject.metadata.?annotations &&
           size(object.spec) == size(oldObject.spec) &&
@@ -416,7 +425,12 @@ webhooks:
           object.metadata.?finalizers != oldObject.metadata.?finalizers ||
           object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences) &&
           !request.?options.?fieldManager.orValue('').contains('helm') &&
-          !object.metadata.?managedFields.orValue([]).exists(entry, entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue('')))
+          !object.metadata.?managedFields.orValue([]).exists(entry, entry.operation == 'Apply' && entry.manager == request.?options.?fieldManager.orValue(''))) ||
+          'pvcsync.dev/volumes-pending' in oldObject.metadata.?labels.orValue({}) &&
+          !('pvcsync.dev/volumes-pending' in object.metadata.?labels.orValue({}))
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
   - name: by-statefulset.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -439,6 +453,9 @@ webhooks:
           object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy)
     objectSelector:
       matchLabels: {pvcsync.dev/enabled: "true"}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
   - name: by-namespace.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -469,6 +486,7 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: In, values: ["true"]}
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
   - name: retry-when-pvc-sync-is-running.by-statefulset.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -491,6 +509,9 @@ webhooks:
           object.spec.?podManagementPolicy != oldObject.spec.?podManagementPolicy)
     objectSelector:
       matchLabels: {pvcsync.dev/enabled: "true"}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
   - name: retry-when-pvc-sync-is-running.by-namespace.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -521,6 +542,7 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: In, values: ["true"]}
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
   - name: retry-when-pvc-sync-is-running.managers.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -543,26 +565,7 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: In, values: ["true", by-statefulset]}
-  - name: retry-when-pvc-sync-is-running.volumes-pending.pvcsync.dev
-    admissionReviewVersions: [v1]
-    sideEffects: None
-    clientConfig:
-      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
-    failurePolicy: Fail
-    timeoutSeconds: 5
-    rules:
-      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
-    matchConditions:
-      - name: not-pvc-sync
-        expression: >-
-          request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
-          request.?options.?fieldManager.orValue('') != 'pvc-sync'
-      - name: drops-the-label
-        expression: >-
-          !('pvcsync.dev/volumes-pending' in object.metadata.?labels.orValue({}))
-    objectSelector:
-      matchExpressions:
-        - {key: pvcsync.dev/volumes-pending, operator: Exists}
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
   - name: pods.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -584,6 +587,7 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: In, values: ["true", by-statefulset]}
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
   - name: volumes.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -600,22 +604,9 @@ webhooks:
           (request.userInfo.username == 'system:serviceaccount:kube-system:statefulset-controller' ||
           !has(request.options.fieldManager) && !has(request.options.propagationPolicy) && !has(request.options.preconditions) &&
           authorizer.group('apps').resource('statefulsets').subresource('status').namespace(request.namespace).check('update').allowed())
-  - name: absent.pvcsync.dev
-    admissionReviewVersions: [v1]
-    sideEffects: None
-    clientConfig:
-      service: {name: pvc-sync-webhook, namespace: "pvc-sync", path: /mutate}
-    failurePolicy: Ignore
-    timeoutSeconds: 5
-    rules:
-      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [CREATE], scope: Namespaced}
-    matchConditions:
-      - name: not-pvc-sync
-        expression: >-
-          request.userInfo.username != 'system:serviceaccount:pvc-sync:pvc-sync' &&
-          request.?options.?fieldManager.orValue('') != 'pvc-sync'
-      - name: no-dry-run
-        expression: "!request.dryRun"
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
   - name: recreation.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -628,6 +619,9 @@ webhooks:
     matchConditions:
       - name: by-pvc-sync
         expression: request.userInfo.username == 'system:serviceaccount:pvc-sync:pvc-sync' && !request.dryRun
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
   - name: probe.pvcsync.dev
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -653,6 +647,46 @@ webhooks:
     timeoutSeconds: 2
     rules:
       - {apiGroups: [""], apiVersions: [v1], resources: [persistentvolumeclaims], operations: [CREATE], scope: Namespaced}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["kube-system"]}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: pvc-sync-excluded
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], operations: ["*"], scope: Namespaced}
+    # Its reports, and what it needs if it is installed there. Its Roles limit the second kind by name.
+    excludeResourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [events, secrets], operations: ["*"]}
+      - {apiGroups: [pvcsync.dev], apiVersions: ["*"], resources: [pvcmoves/status, pvcsyncs/status], operations: [UPDATE]}
+      - {apiGroups: [pvcsync.dev], apiVersions: ["*"], resources: [statefulsetrecreations], operations: [DELETE]}
+      - {apiGroups: [coordination.k8s.io], apiVersions: [v1], resources: [leases], operations: ["*"]}
+      - {apiGroups: [apps], apiVersions: [v1], resources: [deployments/scale], operations: [UPDATE]}
+  matchConditions:
+    - name: pvc-sync
+      expression: request.userInfo.username == 'system:serviceaccount:pvc-sync:pvc-sync'
+  validations:
+    # It may still change or remove a label of its own that a StatefulSet has.
+    - expression: >-
+        request.operation == 'UPDATE' && request.resource.resource == 'statefulsets' && request.?subResource.orValue('') == '' &&
+        object.spec == oldObject.spec && object.metadata.?annotations == oldObject.metadata.?annotations &&
+        object.metadata.?finalizers == oldObject.metadata.?finalizers && object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences &&
+        [object, oldObject].all(either, either.metadata.?labels.orValue({}).all(key,
+        object.metadata.?labels[?key] == oldObject.metadata.?labels[?key] ||
+        key.matches('^pvcsync[.]dev/(pending|rollout|volumes-pending|earlier-mounts)$') && oldObject.metadata.?labels[?key].hasValue()))
+      reason: Forbidden
+      message: >-
+        pvc-sync may change nothing in a namespace of the chart value excludeNamespaces. If it has begun work there, take the
+        namespace out of that value until that has ended. Without the chart, delete the ValidatingAdmissionPolicyBinding
+        pvc-sync-excluded, and apply the manifests again afterwards.
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -949,6 +983,22 @@ spec:
         object.metadata.?finalizers == oldObject.metadata.?finalizers && object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences
       reason: Forbidden
       message: pvc-sync may change only the CA bundle of its webhooks.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: pvc-sync-excluded
+  labels:
+    app.kubernetes.io/name: "pvc-sync"
+    app.kubernetes.io/instance: "pvc-sync"
+    pvcsync.dev/excludes: "true"
+spec:
+  policyName: pvc-sync-excluded
+  validationActions: [Deny]
+  matchResources:
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: In, values: ["kube-system"]}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

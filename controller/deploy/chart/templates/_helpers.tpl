@@ -56,6 +56,15 @@ metadata:
 {{- end }}
 {{- end }}
 
+{{/* The same for a webhook, which is not called in an excluded namespace either. */}}
+{{- define "pvc-sync.called" -}}
+{{- with include "pvc-sync.excluded" . | fromJsonArray -}}
+- {key: kubernetes.io/metadata.name, operator: NotIn, values: {{ toJson . }}}
+{{- else }}
+{{- include "pvc-sync.watched" . }}
+{{- end }}
+{{- end }}
+
 {{/* Takes the root, a suffix for the name, a namespace or "", and the rules as text. */}}
 {{- define "pvc-sync.grant" -}}
 {{- $root := index . 0 }}

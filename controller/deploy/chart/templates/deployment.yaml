@@ -66,6 +66,9 @@ spec:
             {{- range .Values.namespaces }}
             - --namespace={{ . }}
             {{- end }}
+            {{- range include "pvc-sync.excluded" . | fromJsonArray }}
+            - --exclude-namespace={{ . }}
+            {{- end }}
             {{- if $webhook }}
             - --webhook-address={{ .Values.bindAddress }}:{{ .Values.webhook.port }}
             - --webhook-name={{ $name }}-webhook

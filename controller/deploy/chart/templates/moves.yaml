@@ -102,6 +102,7 @@ spec:
         has(oldObject.spec.claimRef) && has(object.spec.claimRef) &&
         dyn(object.spec.claimRef)['namespace'] == dyn(oldObject.spec.claimRef)['namespace']
         {{- with .Values.namespaces }} && dyn(object.spec.claimRef)['namespace'] in {{ toJson . }}{{ end }}
+        {{- with include "pvc-sync.excluded" . | fromJsonArray }} && !(dyn(object.spec.claimRef)['namespace'] in {{ toJson . }}){{ end }}
       reason: Forbidden
       message: pvc-sync may hand a volume only to another claim of the same namespace, and only where it works.
 {{- range list "-move-pods" "-move-volumes" }}

@@ -40,6 +40,7 @@
 {{- if not .Values.namespaces }}
 - {apiGroups: [pvcsync.dev], resources: [clusterpvcsyncs], verbs: [list, watch]}
 - {apiGroups: [pvcsync.dev], resources: [clusterpvcsyncs/status], verbs: [patch]}
+- {apiGroups: [admissionregistration.k8s.io], resources: [validatingadmissionpolicybindings], verbs: [list]}
 {{- end }}
 - {apiGroups: [storage.k8s.io], resources: [volumeattributesclasses], verbs: [get, list, watch]}
 - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list, watch]}

@@ -1,5 +1,5 @@
 {{- define "pvc-sync.everywhere" }}
-    {{- with include "pvc-sync.watched" . }}
+    {{- with include "pvc-sync.called" . }}
     namespaceSelector:
       matchExpressions:
         {{ . }}
@@ -9,7 +9,7 @@
     namespaceSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: In, values: ["true", by-statefulset]}
-        {{- with include "pvc-sync.watched" . }}
+        {{- with include "pvc-sync.called" . }}
         {{ . }}
         {{- end }}
 {{- end }}
@@ -61,14 +61,14 @@ clientConfig:
   caBundle: {{ . }}
   {{- end }}
 {{- end }}
-{{- /* Takes the root and a failure policy. It ends in matchConditions, for the caller to add to. */}}
-{{- define "pvc-sync.updates" -}}
+{{- /* Takes the root, a failure policy and operations. It ends in matchConditions, for the caller to add to. */}}
+{{- define "pvc-sync.statefulSets" -}}
 {{- $root := first . -}}
 {{ include "pvc-sync.call" $root }}
-failurePolicy: {{ last . }}
+failurePolicy: {{ index . 1 }}
 timeoutSeconds: {{ $root.Values.webhook.timeoutSeconds }}
 rules:
-  - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [UPDATE], scope: Namespaced}
+  - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [{{ last . }}], scope: Namespaced}
 matchConditions:
   {{- include "pvc-sync.byOthers" $root | nindent 2 }}
 {{- end }}
@@ -98,17 +98,19 @@ kind: MutatingWebhookConfiguration
     {{- merge (dict) .Values.webhook.annotations (dict "admissions.enforcer/disabled" "true") | toYaml | nindent 4 }}
 webhooks:
   {{- /*
-  Updates that work without pvc-sync: the removal of a request, an update of a held StatefulSet, which
-  is to wait, an update of one with a stand-in volume, which is to go, and the first patch of a new one,
-  which may have been worked out from its predecessor.
+  Requests that work without pvc-sync: someone else's create, which is to wait while a StatefulSet is absent,
+  the removal of a request, an update of a held StatefulSet, which is to wait too, an update of one with a
+  stand-in volume, which is to go, and the first patch of a new one, which may have been worked out from its predecessor.
   */}}
   - name: hold.pvcsync.dev
-    {{- include "pvc-sync.updates" (list . "Ignore") | nindent 4 }}
+    {{- include "pvc-sync.statefulSets" (list . "Ignore" "CREATE, UPDATE") | nindent 4 }}
       - name: edits-no-fixed-field
         expression: >-
+          request.operation == 'CREATE' ||
           {{- printf "!%s" (include "pvc-sync.editsFixedField" .) | nindent 10 }}
       - name: removes-a-request-or-meets-a-recreation
         expression: >-
+          request.operation == 'CREATE' ? !request.dryRun :
           {{ include "pvc-sync.hasRequest" "oldObject" }} ? {{ include "pvc-sync.removesRequest" . }} :
           'pvcsync.dev/hold' in oldObject.metadata.?finalizers.orValue([]) ? object.spec != oldObject.spec :
           oldObject.spec.template.spec.?volumes.orValue([]).exists(volume, {{ include "pvc-sync.isStandIn" . }}) ||
@@ -116,13 +118,18 @@ webhooks:
           request.?options.?fieldManager.orValue('') == 'kubectl-client-side-apply')
     {{- include "pvc-sync.everywhere" . }}
   {{- /* The API server's error for a failed call has nothing of ours but the name, so that gives the remedy. */}}
+  {{- /* The guard and the uninstall go by the label volumes-pending, which a replace would drop. The webhook puts it back. */}}
   - name: retry-when-pvc-sync-is-running.request.pvcsync.dev
-    {{- include "pvc-sync.updates" (list . "Fail") | nindent 4 }}
-      - name: meets-a-request
+    {{- include "pvc-sync.statefulSets" (list . "Fail" "UPDATE") | nindent 4 }}
+      - name: edits-no-fixed-field
+        expression: >-
+          {{- printf "!%s" (include "pvc-sync.editsFixedField" .) | nindent 10 }}
+      - name: meets-a-request-or-drops-its-label
         expression: >-
           {{ include "pvc-sync.hasRequest" "oldObject" }} && !{{ include "pvc-sync.removesRequest" . }} &&
-          {{- printf "!%s &&" (include "pvc-sync.editsFixedField" .) | nindent 10 }}
-          {{- printf "!%s" (include "pvc-sync.saysNothingOfRequest" .) | nindent 10 }}
+          {{- printf "!%s ||" (include "pvc-sync.saysNothingOfRequest" .) | nindent 10 }}
+          'pvcsync.dev/volumes-pending' in oldObject.metadata.?labels.orValue({}) &&
+          !('pvcsync.dev/volumes-pending' in object.metadata.?labels.orValue({}))
     {{- include "pvc-sync.everywhere" . }}
   {{- /*
   Selectors can only be ANDed, so each way to opt in has webhooks of its own. The first takes the edit
@@ -132,7 +139,7 @@ webhooks:
   {{- range $policy := list "Ignore" "Fail" }}
   {{- range list "statefulset" "namespace" }}
   - name: {{ eq $policy "Fail" | ternary "retry-when-pvc-sync-is-running." "" }}by-{{ . }}.pvcsync.dev
-    {{- include "pvc-sync.updates" (list $ $policy) | nindent 4 }}
+    {{- include "pvc-sync.statefulSets" (list $ $policy "UPDATE") | nindent 4 }}
       - name: edits-a-fixed-field
         expression: >-
           {{- include "pvc-sync.editsFixedField" $ | nindent 10 }}
@@ -152,7 +159,7 @@ webhooks:
     namespaceSelector:
       matchExpressions:
         - {key: pvcsync.dev/enabled, operator: In, values: ["true"]}
-        {{- with include "pvc-sync.watched" $ }}
+        {{- with include "pvc-sync.called" $ }}
         {{ . }}
         {{- end }}
     {{- end }}
@@ -160,23 +167,13 @@ webhooks:
   {{- end }}
   {{- /* Until the fields of a new StatefulSet are back with their managers, an apply would remove none. */}}
   - name: retry-when-pvc-sync-is-running.managers.pvcsync.dev
-    {{- include "pvc-sync.updates" (list . "Fail") | nindent 4 }}
+    {{- include "pvc-sync.statefulSets" (list . "Fail" "UPDATE") | nindent 4 }}
       - name: applies-to-fields-of-pvc-sync
         expression: >-
           oldObject.metadata.?managedFields.orValue([]).exists(entry, entry.manager == 'pvc-sync' &&
           entry.?fieldsV1[?'f:spec'][?'f:selector'].hasValue()) &&
           {{ include "pvc-sync.byApplier" . }} && !{{ include "pvc-sync.hasRequest" "object" }}
     {{- include "pvc-sync.optedIn" . }}
-  {{- /* The guard and the uninstall go by this label, which a replace would drop. The webhook puts it back. */}}
-  - name: retry-when-pvc-sync-is-running.volumes-pending.pvcsync.dev
-    {{- include "pvc-sync.updates" (list . "Fail") | nindent 4 }}
-      - name: drops-the-label
-        expression: >-
-          !('pvcsync.dev/volumes-pending' in object.metadata.?labels.orValue({}))
-    objectSelector:
-      matchExpressions:
-        - {key: pvcsync.dev/volumes-pending, operator: Exists}
-    {{- include "pvc-sync.everywhere" . }}
   {{- /* Skipped on failure, so that a dead pvc-sync stops no other StatefulSet's rollout. The guard covers the outage. */}}
   - name: pods.pvcsync.dev
     {{- include "pvc-sync.call" . | nindent 4 }}
@@ -204,18 +201,6 @@ webhooks:
         expression: >-
           object.spec.?volumes != oldObject.spec.?volumes &&
           {{- include "pvc-sync.byStatefulSetController" . | nindent 10 }}
-    {{- include "pvc-sync.everywhere" . }}
-  {{- /* Someone else's create in the moment in which a StatefulSet is absent. */}}
-  - name: absent.pvcsync.dev
-    {{- include "pvc-sync.call" . | nindent 4 }}
-    failurePolicy: Ignore
-    timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
-    rules:
-      - {apiGroups: [apps], apiVersions: [v1], resources: [statefulsets], operations: [CREATE], scope: Namespaced}
-    matchConditions:
-      {{- include "pvc-sync.byOthers" . | nindent 6 }}
-      - name: no-dry-run
-        expression: "!request.dryRun"
     {{- include "pvc-sync.everywhere" . }}
   {{- /* The StatefulSet is absent meanwhile, so this gets the least time that there is. */}}
   - name: recreation.pvcsync.dev

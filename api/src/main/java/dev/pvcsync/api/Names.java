@@ -119,6 +119,9 @@ public final class Names {
    */
   public static final String PROBE = GROUP + "/probe";
 
+  /** Label on the binding of the guard whose selector names the excluded namespaces. */
+  public static final String EXCLUDES = GROUP + "/excludes";
+
   /**
    * In place of a template's name in a PVCSync or a ClusterPVCSync. A named template merges over
    * it.

@@ -13,6 +13,9 @@ public final class Reasons {
   public static final String BLOCKED = "Blocked";
   public static final String SYNC_FAILED = "SyncFailed";
 
+  /** The install leaves this namespace alone. */
+  public static final String EXCLUDED = "Excluded";
+
   /** Only as the value of {@link Names#PENDING}, until the controller has looked at a request. */
   public static final String REQUESTED = "Requested";
 

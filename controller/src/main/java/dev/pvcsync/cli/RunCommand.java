@@ -72,6 +72,13 @@ final class RunCommand implements Callable<Integer> {
       description = "Namespace to watch; repeat for more. Otherwise all.")
   List<String> namespaces = new ArrayList<>();
 
+  @Option(
+      names = "--exclude-namespace",
+      paramLabel = "NS",
+      showDefaultValue = Visibility.NEVER,
+      description = "Namespace in which to begin nothing; repeat for more.")
+  List<String> excluded = new ArrayList<>();
+
   @Option(names = "--workers", paramLabel = "N", description = "StatefulSets to sync at once.")
   int workers = 4;
 
@@ -223,6 +230,7 @@ final class RunCommand implements Callable<Integer> {
   private Controller.Scope scope(List<String> watched, String ownNamespace) {
     return new Controller.Scope(
         watched,
+        excluded.stream().map(Converters::namespace).toList(),
         cluster.druid,
         webhook.isOn(),
         relabelPods,

@@ -42,6 +42,11 @@ public record Resource(String apiVersion, String kind, String plural) {
           "admissionregistration.k8s.io/v1",
           "MutatingWebhookConfiguration",
           "mutatingwebhookconfigurations");
+  public static final Resource POLICY_BINDINGS =
+      new Resource(
+          WEBHOOKS.apiVersion,
+          "ValidatingAdmissionPolicyBinding",
+          "validatingadmissionpolicybindings");
   public static final Resource PVC_SYNCS =
       new Resource(Names.API_VERSION, PvcSync.KIND, PvcSync.PLURAL);
   public static final Resource CLUSTER_PVC_SYNCS =

@@ -141,7 +141,10 @@ public final class Moves {
                           ? RenamePlan.of(inventory, name, Optional.of(idle)).refusal()
                           : MovePlan.of(inventory, idle).obstacle())
                       .or(() -> Optional.of(Obstacle.syncing("")))
-                  : Optional.of(MoveMessages.NO_RIGHTS),
+                  : inventory
+                      .exclusions()
+                      .obstacleIn(name.namespace())
+                      .or(() -> Optional.of(MoveMessages.NO_RIGHTS)),
               List.of(),
               List.of());
     }

@@ -70,6 +70,7 @@ public record ClusterSummary(ClusterPvcSyncView resource, Map<String, Part> part
                 .all()
                 .map(namespace -> OtherClaimsPlan.key(namespace.meta().name())))
         .filter(name -> inventory.namespaces().get("", name.namespace()).isPresent())
+        .filter(name -> !inventory.exclusions().has(name.namespace()))
         .forEach(
             name ->
                 parts.merge(

@@ -35,7 +35,12 @@ import org.jspecify.annotations.Nullable;
  * @param unseen how many members have no outcome yet
  */
 public record SourceSummary(
-    Source source, List<Member> members, List<String> missing, List<Obstacle> delays, int unseen) {
+    Source source,
+    Optional<Obstacle> exclusion,
+    List<Member> members,
+    List<String> missing,
+    List<Obstacle> delays,
+    int unseen) {
   /** Keeps the status within the size of one object, however many StatefulSets are selected. */
   private static final int MOST_LISTED = 200;
 
@@ -88,7 +93,16 @@ public record SourceSummary(
         Comparator.comparing(
             member -> member.outcome.obstacle(),
             Comparators.emptiesLast(Obstacle.MOST_URGENT_FIRST)));
-    return new SourceSummary(source, members, group.missing(), delays, unseen);
+    return new SourceSummary(
+        source,
+        inventory
+            .exclusions()
+            .obstacleIn(source.id().namespace())
+            .filter(unused -> source.selectsByHand()),
+        members,
+        group.missing(),
+        delays,
+        unseen);
   }
 
   /** The most urgent obstacle, or empty if all is in sync. */
@@ -151,6 +165,9 @@ public record SourceSummary(
   private Optional<Obstacle> ofSource() {
     if (source.disabled()) {
       return Optional.of(DISABLED);
+    }
+    if (exclusion.isPresent()) {
+      return exclusion;
     }
     // A Druid whose nodes are all Deployments is no mistake.
     if (!members.isEmpty() || !source.selectsByHand()) {

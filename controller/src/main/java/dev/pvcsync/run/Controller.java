@@ -53,6 +53,7 @@ public final class Controller {
    */
   public record Scope(
       List<String> namespaces,
+      List<String> excluded,
       boolean druid,
       boolean webhook,
       boolean relabelsPods,
@@ -109,6 +110,7 @@ public final class Controller {
     this.limits = limits;
     this.scope = scope;
     this.inventory = new Inventory(scope.readsClusterWide(), scope.relabelsPods);
+    scope.excluded.forEach(inventory.exclusions()::add);
     this.events = new Events(api, clock);
     this.slots = new HoldSlots(inventory, limits.held, limits.inNamespace(limits.held), this::wake);
     this.reporter = new Reporter(api, inventory, events, metrics, clock);

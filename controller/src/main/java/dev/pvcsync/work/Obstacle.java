@@ -36,6 +36,7 @@ public record Obstacle(
 
   private static final List<String> BY_URGENCY =
       List.of(
+          Reasons.EXCLUDED,
           Reasons.INVALID_SPEC,
           Reasons.CONFLICT,
           Reasons.BLOCKED,

@@ -58,6 +58,16 @@ public record AppliedManifest(
 
     EditDecision local =
         new EditAdmission(api, inventory, skipped).decide(before, after, UpdateKind.MANIFEST);
+    if (inventory.exclusions().has(id.namespace()) && !(local instanceof EditDecision.Pass)) {
+      return new AppliedManifest(
+          id,
+          Optional.of(
+              Obstacle.blocked(
+                  "Kubernetes would refuse this edit, since namespace %s is in the chart value excludeNamespaces."
+                      .formatted(id.namespace()))),
+          List.of(),
+          Optional.empty());
+    }
     EditDecision decision =
         local instanceof EditDecision.Pass
             ? local

@@ -2,19 +2,25 @@ package dev.pvcsync.cli.plan;
 
 import com.google.common.collect.Streams;
 import com.google.gson.JsonObject;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.api.PvcSync;
+import dev.pvcsync.api.Reasons;
 import dev.pvcsync.change.SourceId;
 import dev.pvcsync.kube.ApiFailure;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.Filter;
+import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.OptionalRights;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.sync.source.Inventory;
+import dev.pvcsync.sync.source.PvcSyncSource;
 import dev.pvcsync.sync.source.Source;
 import dev.pvcsync.sync.views.PvcMoveView;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Fills an inventory from the cluster as it is. */
 public final class ClusterSnapshot {
@@ -47,7 +53,13 @@ public final class ClusterSnapshot {
             .all()
             .flatMap(view -> inventory.source(SourceId.ofStatefulSet(view.meta())).stream());
     return new Subjects(
-        Streams.<Source>concat(inventory.pvcSyncs().all(), inventory.druids().all(), optedIn)
+        Streams.<Source>concat(
+                inventory.pvcSyncs().all(),
+                inventory
+                    .druids()
+                    .all()
+                    .filter(each -> !inventory.exclusions().has(each.meta().namespace())),
+                optedIn)
             .sorted(Comparator.comparing(source -> source.meta() + " " + source.id().kind()))
             .toList(),
         List.of(),
@@ -70,6 +82,7 @@ public final class ClusterSnapshot {
       inventory.attributesClasses().storesToFill(api).forEach(store -> store.load(api, ""));
       inventory.clusterPvcSyncs().load(api, "");
       inventory.loadVolumesOnDemand(api);
+      loadExclusions();
       classesLoaded = true;
     }
     loadOptIn(namespace);
@@ -88,6 +101,46 @@ public final class ClusterSnapshot {
         throw e;
       }
     }
+    // Whoever may not read the guard can still read what the controller reports.
+    Stream.concat(
+            inventory
+                .pvcSyncs()
+                .all()
+                .filter(each -> isExcluded(each.status().conditions()))
+                .map(PvcSyncSource::meta),
+            inventory
+                .pvcMoves()
+                .all()
+                .filter(each -> isExcluded(each.status().conditions()))
+                .map(PvcMoveView::meta))
+        .forEach(meta -> inventory.exclusions().add(meta.namespace()));
+  }
+
+  private static boolean isExcluded(@Nullable List<PvcSync.Condition> conditions) {
+    return conditions != null
+        && conditions.stream().anyMatch(condition -> condition.reason().equals(Reasons.EXCLUDED));
+  }
+
+  private void loadExclusions() {
+    OptionalRights.runIfPermitted(
+        () ->
+            api.list(
+                Resource.POLICY_BINDINGS,
+                "",
+                Filter.labels(Names.EXCLUDES),
+                binding ->
+                    Json.objects(
+                            binding,
+                            "spec",
+                            "matchResources",
+                            "namespaceSelector",
+                            "matchExpressions")
+                        .stream()
+                        .filter(requirement -> Json.string(requirement, "operator").equals("In"))
+                        .forEach(
+                            requirement ->
+                                Json.strings(requirement, "values")
+                                    .forEach(inventory.exclusions()::add))));
   }
 
   /** The controller may list namespaces, and whoever may view one may only get it. */

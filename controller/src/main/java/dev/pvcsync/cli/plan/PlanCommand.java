@@ -150,6 +150,12 @@ public final class PlanCommand implements Callable<Integer> {
           Names.ENABLED);
       skipped.add();
     }
+    if (snapshot.inventory().exclusions().has(namespace)) {
+      System.err.printf(
+          "Warning: Namespace %s is in the chart value excludeNamespaces, so pvc-sync changes"
+              + " nothing there.%n",
+          namespace);
+    }
     documents.forEach(document -> ServerValidation.check(api, document, namespace));
     Preview preview =
         drift

@@ -56,6 +56,7 @@ public record SyncState(Kind kind, String message, String held) {
                 Reasons.BLOCKED,
                 Reasons.INVALID_SPEC,
                 Reasons.CONFLICT,
+                Reasons.EXCLUDED,
                 Reasons.VOLUME_CHANGE_FAILED)
             .contains(reason);
     return reason.equals(Reasons.SYNCED)

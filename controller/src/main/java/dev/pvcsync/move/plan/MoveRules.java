@@ -29,10 +29,11 @@ record MoveRules(Inventory inventory, PvcMoveView move) {
 
   Optional<Obstacle> obstacle(Optional<StatefulSetView> statefulSet, List<ClaimView> claims) {
     if (statefulSet.isEmpty()) {
-      return Optional.of(noStatefulSet());
+      return exclusion().or(() -> Optional.of(noStatefulSet()));
     }
     StatefulSetView view = statefulSet.get();
-    return rival()
+    return exclusion()
+        .or(this::rival)
         .or(() -> ofTargets((name, target) -> unknown(view, name, target)))
         .or(
             () ->
@@ -50,6 +51,10 @@ record MoveRules(Inventory inventory, PvcMoveView move) {
                             "Waiting for an edit of StatefulSet %s to be made."
                                 .formatted(view.name())))
                     .filter(unused -> !view.request().isEmpty()));
+  }
+
+  Optional<Obstacle> exclusion() {
+    return inventory.exclusions().obstacleIn(move.meta().namespace());
   }
 
   Obstacle noStatefulSet() {

@@ -32,7 +32,7 @@ public record RenamePlan(
       Inventory inventory, NamespacedName statefulSet, Optional<PvcMoveView> move) {
     Optional<MoveRules> rules = move.map(it -> new MoveRules(inventory, it));
     Optional<Obstacle> refusal =
-        rules.flatMap(it -> it.rival().or(() -> new RenameRules(it).refusal()));
+        rules.flatMap(it -> it.exclusion().or(it::rival).or(() -> new RenameRules(it).refusal()));
     boolean asked = move.isPresent() && refusal.isEmpty();
     Map<String, String> renames = asked ? move.get().renames() : begun(inventory, statefulSet);
     return new RenamePlan(

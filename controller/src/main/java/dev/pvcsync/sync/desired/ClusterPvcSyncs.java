@@ -29,7 +29,8 @@ public record ClusterPvcSyncs(
     String namespace = statefulSet.meta().namespace();
     Optional<Map<String, String>> labels =
         inventory.namespaces().get("", namespace).map(NamespaceView::labels);
-    List<ClusterPvcSyncView> all = labels.isPresent() ? inventory.allClusterPvcSyncs() : List.of();
+    List<ClusterPvcSyncView> all =
+        labels.isPresent() ? inventory.clusterPvcSyncsFor(namespace) : List.of();
     List<ClusterPvcSyncView> selecting =
         all.stream().filter(each -> each.selects(labels.orElseThrow(), statefulSet)).toList();
     boolean affectsStatefulSet =

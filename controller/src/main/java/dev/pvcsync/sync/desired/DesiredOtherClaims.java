@@ -37,7 +37,7 @@ public final class DesiredOtherClaims {
   public DesiredOtherClaims(Inventory inventory, String namespace) {
     Optional<Map<String, String>> labels =
         inventory.namespaces().get("", namespace).map(NamespaceView::labels);
-    all = labels.isPresent() ? inventory.allClusterPvcSyncs() : List.of();
+    all = labels.isPresent() ? inventory.clusterPvcSyncsFor(namespace) : List.of();
     for (ClusterPvcSyncView each : all) {
       if (each.selectsNamespace(labels.orElseThrow())) {
         each.overlayOfOtherClaims(labels.get())

@@ -145,7 +145,12 @@ public record Planner(Inventory inventory) {
     if (record.filter(RecordView::inFlight).isPresent()) {
       return record.get().damage().or(() -> syncing(statefulSet, "is being recreated"));
     }
-    return disabled(desired).map(Obstacle::disabled).or(() -> goingAway(statefulSet, record));
+    return inventory
+        .exclusions()
+        .obstacleIn(statefulSet.meta().namespace())
+        .filter(unused -> inventory.exclusions().has(statefulSet))
+        .or(() -> disabled(desired).map(Obstacle::disabled))
+        .or(() -> goingAway(statefulSet, record));
   }
 
   private Optional<String> disabled(Desired desired) {

@@ -87,6 +87,7 @@ public final class Inventory {
       Expiring.map(Duration.ofMinutes(10));
 
   private final RecentDryRuns recentDryRuns = new RecentDryRuns();
+  private final Exclusions exclusions = new Exclusions();
 
   private record FoundGroup(long changes, Source.Group group) {}
 
@@ -117,6 +118,10 @@ public final class Inventory {
 
   public RecentDryRuns recentDryRuns() {
     return recentDryRuns;
+  }
+
+  public Exclusions exclusions() {
+    return exclusions;
   }
 
   public Consent consentOn(StatefulSetView statefulSet) {
@@ -154,9 +159,11 @@ public final class Inventory {
     return clusterPvcSyncs;
   }
 
-  /** Oldest first. */
-  public List<ClusterPvcSyncView> allClusterPvcSyncs() {
-    return clusterPvcSyncs.all().sorted(ClusterPvcSyncView.OLDEST_FIRST).toList();
+  /** Those that may select something in a namespace, oldest first. */
+  public List<ClusterPvcSyncView> clusterPvcSyncsFor(String namespace) {
+    return exclusions.has(namespace)
+        ? List.of()
+        : clusterPvcSyncs.all().sorted(ClusterPvcSyncView.OLDEST_FIRST).toList();
   }
 
   public Store<PvcMoveView> pvcMoves() {
@@ -193,7 +200,7 @@ public final class Inventory {
   }
 
   public boolean isPaused(String namespace) {
-    return namespaces.get("", namespace).filter(NamespaceView::disabled).isPresent();
+    return pauseOf(namespace).isPresent();
   }
 
   /** This and the next are empty for an install that may read nothing cluster-wide. */
@@ -311,6 +318,9 @@ public final class Inventory {
 
   /** The source that says all that a StatefulSet's templates carry, if it has one. */
   public Optional<ManifestSource> manifestSource(StatefulSetView statefulSet) {
+    if (exclusions.has(statefulSet)) {
+      return Optional.empty();
+    }
     if (statefulSet.ownedByDruid() && !statefulSet.makesPodsWait()) {
       return druidOf(statefulSet).map(ManifestSource.class::cast);
     }
@@ -421,16 +431,7 @@ public final class Inventory {
 
   /** Why nothing in a namespace may be changed, if nothing may. */
   public Optional<String> pauseOf(String namespace) {
-    return namespaces
-        .get("", namespace)
-        .filter(NamespaceView::disabled)
-        .map(
-            found ->
-                "Namespace %s %s the annotation %s."
-                    .formatted(
-                        namespace,
-                        found.isUnread() ? "has not been read yet, and may have" : "has",
-                        Names.DISABLED));
+    return namespaces.get("", namespace).flatMap(NamespaceView::pause);
   }
 
   public Optional<RecordView> recordOf(StatefulSetView statefulSet) {

@@ -9,6 +9,7 @@ import dev.pvcsync.kube.cache.View;
 import dev.pvcsync.objects.RawObjects;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A namespace. One with no UID has not been read yet. */
 public record NamespaceView(
@@ -30,6 +31,18 @@ public record NamespaceView(
   public static JsonObject unread(String name) {
     return Json.of(
         "metadata", Json.of("name", name, "annotations", Json.of(Names.DISABLED, "true")));
+  }
+
+  /** Why nothing in it may be changed, if nothing may. */
+  public Optional<String> pause() {
+    return disabled
+        ? Optional.of(
+            "Namespace %s %s the annotation %s."
+                .formatted(
+                    meta.name(),
+                    isUnread() ? "has not been read yet, and may have" : "has",
+                    Names.DISABLED))
+        : Optional.empty();
   }
 
   public boolean isUnread() {
