@@ -1,0 +1,32 @@
+# As release 0.5.0 stored it, read back from the API server. Never edit this.
+apiVersion: pvcsync.dev/v1alpha1
+kind: ReplicaMove
+metadata:
+  creationTimestamp: "2027-01-03T14:08:32Z"
+  finalizers:
+  - pvcsync.dev/move
+  generation: 2
+  labels:
+    velero.io/exclude-from-backup: "true"
+  name: db
+  namespace: box-0007-x
+  resourceVersion: "1758"
+  uid: aabcf969-7e3f-4078-9eaa-72bc60f9fecd
+spec:
+  claims:
+    data:
+      keptClaim: data-db-0-old-x37f1f152
+      oldVolume: pvc-fa00d94e-1272-46ee-aa2d-d1dd9cf5aea6
+      target:
+        storage: 200Mi
+        storageClassName: new-disk
+      temporaryClaim: data-db-0-new-x37f1f152
+      uid: fa00d94e-1272-46ee-aa2d-d1dd9cf5aea6
+  copyPod: db-0-copy-x37f1f152
+  namespaceUID: 9ba2c441-5da9-46e4-8715-b5fa334eae71
+  ordinal: 0
+  pvcMove: move
+  pvcMoveUID: c9760ca2-939b-4152-8581-6caf98263bd1
+status:
+  phase: Stopping
+  podUID: afa9605c-5ffd-4d98-a58c-ea244dab9641
