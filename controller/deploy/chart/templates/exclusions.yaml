@@ -17,7 +17,7 @@
 {{- range dig "status" "conditions" list . }}{{ if hasPrefix "pvcsync.dev/" .type }}budget{{ end }}{{ end }}
 {{- end }}
 {{- range (lookup "v1" "PersistentVolumeClaim" $namespace "").items }}
-{{- if dig "metadata" "labels" "pvcsync.dev/move" "" . }}rename{{ end }}
+{{- if dig "metadata" "annotations" "pvcsync.dev/paired-with" "" . }}rename{{ end }}
 {{- end }}
 {{- end }}
 
@@ -53,7 +53,7 @@ spec:
       - {apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], operations: ["*"], scope: Namespaced}
     # Its reports, and what it needs if it is installed there. Its Roles limit the second kind by name.
     excludeResourceRules:
-      - {apiGroups: [""], apiVersions: [v1], resources: [events, secrets], operations: ["*"]}
+      - {apiGroups: [""], apiVersions: [v1], resources: [events{{ if not .Values.webhook.certSecret }}, secrets{{ end }}], operations: ["*"]}
       - {apiGroups: [pvcsync.dev], apiVersions: ["*"], resources: [pvcmoves/status, pvcsyncs/status], operations: [UPDATE]}
       - {apiGroups: [pvcsync.dev], apiVersions: ["*"], resources: [statefulsetrecreations], operations: [DELETE]}
       - {apiGroups: [coordination.k8s.io], apiVersions: [v1], resources: [leases], operations: ["*"]}

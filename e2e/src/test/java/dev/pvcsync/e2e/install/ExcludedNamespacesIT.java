@@ -4,6 +4,7 @@ import static dev.pvcsync.e2e.process.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.gson.JsonObject;
 import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.e2e.cluster.Cluster;
@@ -143,6 +144,9 @@ class ExcludedNamespacesIT extends ClusterBase {
     try (ControllerProcess controller = ControllerProcess.start(CLUSTER.controllerKubeconfig())) {
       assertFinished();
     }
+    JsonObject kept = Workload.unboundClaim("data-db-0-old-x1");
+    Json.ensure(kept, "metadata", "labels").addProperty(Names.MOVE, "db");
+    box.create(Resource.CLAIMS, kept);
     assertThat(exclude(box.namespace())).doesNotContain("NOT excluded");
     awaitGuardIn(box.namespace());
   }
