@@ -90,7 +90,10 @@ class RenameIT extends ClusterBase {
     RenamedDb db = RenamedDb.deploy(box, named("data"));
     box.kubectl("annotate", "pvc", "--all", "backup=daily").run();
     String denial = db.apply(named("store")).attempt().err();
-    assertThat(denial).containsSubsequence("kubectl apply -f -", Names.LEAVE_DATA);
+    assertThat(denial)
+        .containsSubsequence(
+            "keep the data", "kubectl apply -f -", "To LEAVE the data", Names.LEAVE_DATA)
+        .doesNotContain("also takes your consent");
     assertThat(plan("-f", "-").input(named("store")).attempt().out())
         .containsSubsequence("\"rename\":{\"data\":\"store\"}", Names.LEAVE_DATA);
 

@@ -265,25 +265,32 @@ public record LeaveDataCheck(ApiServer api, OptionalRights rights) {
     }
     pruned.map(PrunedClaims::cause).ifPresent(causes::add);
     pruned.map(PrunedClaims::command).ifPresent(commands::add);
+    Optional<String> rename = Optional.empty();
     if (lacksConsent) {
       Set<Effect> others =
           new RequestNotes("", true, "", "", Map.of(), mayAdd).toAllow(edit.effects);
-      RenameSuggestion.of(
+      rename =
+          RenameSuggestion.of(
               view,
               left.keySet(),
               Sets.intersection(going, before.templateNames()),
-              Sets.difference(edit.after.templateNames(), before.templateNames()))
-          .ifPresent(causes::add);
+              Sets.difference(edit.after.templateNames(), before.templateNames()));
       causes.addAll(faults);
+      boolean renames = rename.isPresent();
       edit.words
-          .consequencesNotAllowed(others)
+          .consequencesNotAllowed(
+              Sets.filter(others, effect -> !renames || effect != Effect.ADD_TEMPLATE))
           .ifPresent(what -> causes.add("It also takes your consent since %s.".formatted(what)));
+      rename.ifPresent(causes::add);
       commands.add(edit.words.command(others, Names.LEAVE_DATA + "=" + needed));
     }
     throw new Refusal(
         String.join(" ", causes),
         Remedy.of(
-            "No data is moved. If you mean it, run this and then repeat the edit: "
+            (rename.isPresent()
+                    ? "No data is moved otherwise. To LEAVE the data and start each replica on a"
+                        + " new claim, run this instead and then repeat the edit: "
+                    : "No data is moved. If you mean it, run this and then repeat the edit: ")
                 + String.join(" && ", commands)));
   }
 

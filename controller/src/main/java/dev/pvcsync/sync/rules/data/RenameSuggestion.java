@@ -59,7 +59,7 @@ final class RenameSuggestion {
                 statefulSet.meta().namespace()));
     move.add("spec", Json.of("statefulSet", statefulSet.name(), "rename", new TreeMap<>(renames)));
     return Optional.of(
-        "If it renames a template, have the data follow: run echo '%s' | kubectl apply -f - and repeat the edit once that PVCMove is Ready."
+        "If it renames a template, keep the data by running only (echo '%s' | kubectl apply -f -), and repeat the edit once that PVCMove is Ready."
             .formatted(move));
   }
 }
