@@ -26,7 +26,10 @@ public record UnreadyPod(Meta meta, String state, boolean failing) {
   private static final Set<String> FAILING =
       Set.of(
           "CrashLoopBackOff",
+          "ErrImagePull",
           "ImagePullBackOff",
+          "CreateContainerError",
+          "RunContainerError",
           "InvalidImageName",
           "ErrImageNeverPull",
           "CreateContainerConfigError");
@@ -58,7 +61,13 @@ public record UnreadyPod(Meta meta, String state, boolean failing) {
     }
     for (String kind : List.of("initContainerStatuses", "containerStatuses")) {
       for (JsonObject status : Json.objects(pod, "status", kind)) {
-        String reason = Json.string(status, "state", "waiting", "reason");
+        // Between its back-offs, a container that keeps crashing is running or has terminated.
+        String reason =
+            !Json.object(status, "state").has("waiting")
+                    && !Json.isTrue(status, "ready")
+                    && Json.number(status, "restartCount") > 1
+                ? "CrashLoopBackOff"
+                : Json.string(status, "state", "waiting", "reason");
         if (FAILING.contains(reason)) {
           return new UnreadyPod(
               meta,

@@ -33,7 +33,7 @@ record EditWarnings(Inventory inventory, StatefulSetEdit edit) {
                   .atLeast(pending.getOrDefault(name, old).storage())
                   .exceeds(asked.storage())) {
                 said.add(
-                    "no volume of template %s shrinks: only new claims get %s. Growth by pvc-sync that is not yet met is lowered to that, if it is above the capacity and the cluster allows"
+                    "no volume of template %s shrinks: only new claims get %s. If pvc-sync is still growing a claim, it lowers that request as far as Kubernetes allows"
                         .formatted(name, asked.storage()));
               } else if (asked.storage().exceeds(old.storage())) {
                 said.add(

@@ -14,6 +14,8 @@ import dev.pvcsync.work.Requeue;
 import java.time.Duration;
 import java.time.InstantSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RolloutsTest {
   private static final NamespacedName DB = new NamespacedName("ns", "db");
@@ -53,6 +55,20 @@ class RolloutsTest {
     waitFor("pod", "{initContainerStatuses: [{name: setup, state: {running: {}}}]}");
 
     assertThat(cluster.writes()).containsExactly(LABEL);
+    assertThat(rollouts.stuck()).isOne();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "state: {waiting: {reason: ErrImagePull}}",
+        "restartCount: 2, state: {terminated: {exitCode: 1}}"
+      })
+  void soIsOneThatIsFirstSeenBetweenItsBackOffs(String status) {
+    roll(1);
+
+    waitFor("pod", "{containerStatuses: [{name: main, %s}]}".formatted(status));
+
     assertThat(rollouts.stuck()).isOne();
   }
 

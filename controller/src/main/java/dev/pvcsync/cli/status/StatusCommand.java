@@ -70,7 +70,7 @@ public final class StatusCommand implements Callable<Integer> {
                 status.unfinished.isEmpty() && status.errors.isEmpty()
                     ? "Nothing is unfinished in "
                         + (namespace.isEmpty() ? "any namespace" : "namespace " + namespace)
-                        + ".\n"
+                        + (chosen.isEmpty() ? ". For the others, add -A.\n" : ".\n")
                     : status.unfinished.stream().map(line -> line + "\n").collect(joining()));
     System.out.writeBytes(text.getBytes(UTF_8));
     System.out.flush();

@@ -4,6 +4,8 @@ import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
+import dev.pvcsync.api.Names;
+import dev.pvcsync.api.Reasons;
 import dev.pvcsync.change.SourceId;
 import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.cli.plan.ClusterSnapshot;
@@ -222,6 +224,11 @@ public final class NamespaceWatch {
     }
     StatefulSetView view =
         inventory.statefulSet(new NamespacedName(id.namespace(), id.name())).orElseThrow();
+    if (Reasons.ROLLOUT_STUCK.equals(view.labels().get(Names.ROLLOUT))) {
+      return new SyncState(
+          SyncState.Kind.DONE,
+          "in sync, but its rollout is stuck. Run: pvc-sync status -n " + id.namespace());
+    }
     Set<String> outdated = pods.get().of(view).keySet();
     return outdated.isEmpty()
         ? state

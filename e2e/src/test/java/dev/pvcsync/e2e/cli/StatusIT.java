@@ -75,6 +75,19 @@ class StatusIT extends ClusterBase {
     assertThat(box.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning RolloutStuck"))
         .contains("db-1");
     eventually(() -> assertThat(controller.metric("pvcsync_rollouts_stuck")).isOne());
+    assertThat(
+            Jvm.pvcSync()
+                .with(
+                    "wait",
+                    "--kubeconfig",
+                    CLUSTER.kubeconfig(),
+                    "-n",
+                    box.namespace(),
+                    "statefulset/db",
+                    "--timeout=10s")
+                .attempt()
+                .both())
+        .contains("its rollout is stuck");
 
     for (String claim : List.of("logs-db-1", "logs-db-0")) {
       eventually(() -> CLUSTER.standIns().bind(box.get(Resource.CLAIMS, claim)));
