@@ -61,10 +61,9 @@ public record UnreadyPod(Meta meta, String state, boolean failing) {
     }
     for (String kind : List.of("initContainerStatuses", "containerStatuses")) {
       for (JsonObject status : Json.objects(pod, "status", kind)) {
-        // Between its back-offs, a container that keeps crashing is running or has terminated.
+        // Between its back-offs, a container that keeps crashing has terminated.
         String reason =
-            !Json.object(status, "state").has("waiting")
-                    && !Json.isTrue(status, "ready")
+            Json.number(status, "state", "terminated", "exitCode") != 0
                     && Json.number(status, "restartCount") > 1
                 ? "CrashLoopBackOff"
                 : Json.string(status, "state", "waiting", "reason");

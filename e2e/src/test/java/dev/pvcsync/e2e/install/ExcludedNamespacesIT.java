@@ -9,6 +9,7 @@ import dev.pvcsync.api.Names;
 import dev.pvcsync.api.Reasons;
 import dev.pvcsync.e2e.cluster.Cluster;
 import dev.pvcsync.e2e.cluster.Sandbox;
+import dev.pvcsync.e2e.cluster.WebhookRoute;
 import dev.pvcsync.e2e.faults.FaultProxy;
 import dev.pvcsync.e2e.faults.Steps;
 import dev.pvcsync.e2e.fixtures.Workload;
@@ -149,6 +150,43 @@ class ExcludedNamespacesIT extends ClusterBase {
     box.create(Resource.CLAIMS, kept);
     assertThat(exclude(box.namespace())).doesNotContain("NOT excluded");
     awaitGuardIn(box.namespace());
+  }
+
+  @Test
+  void norWhileAnEditWaitsThere() {
+    box.deploy(new Workload("db").label(Names.ENABLED, "true"));
+    box.kubectl(
+            "annotate",
+            "statefulset/db",
+            Names.REQUESTED_TEMPLATES + "={\"data\":{\"annotations\":{\"a\":\"b\"}}}")
+        .run();
+
+    assertThat(exclude(box.namespace())).contains("NOT excluded yet");
+  }
+
+  @Test
+  void itRunsInANamespaceThatIsExcluded() {
+    exclude(Cluster.RELEASE);
+    awaitGuardIn(Cluster.RELEASE);
+    CLUSTER.kubectl("-n", Cluster.RELEASE, "delete", "lease", "--all").run();
+    CLUSTER
+        .kubectl(
+            "-n", Cluster.RELEASE, "patch", "secret", "pvc-sync-webhook", "-p", "{\"data\": null}")
+        .run();
+    box.deploy(new Workload("db"));
+
+    try (WebhookRoute route = new WebhookRoute(CLUSTER);
+        ControllerProcess controller =
+            ControllerProcess.start(
+                CLUSTER.controllerKubeconfig(), route.flag(), "--leader-elect")) {
+      route.awaitAnswering();
+      box.want("db", "annotations: {a: b}");
+
+      assertFinished();
+      assertThat(controller.log()).doesNotContain(REFUSAL);
+    } finally {
+      CLUSTER.kubectl("-n", Cluster.RELEASE, "delete", "lease", "--all").run();
+    }
   }
 
   @Test
