@@ -57,7 +57,7 @@ record RenameReconciler(
   Requeue pass(NamespacedName name, Optional<PvcMoveView> move, Optional<JsonObject> record) {
     RenamePlan plan = RenamePlan.of(inventory, name, move);
     Intent intent =
-        plan.pause().isPresent() ? Intent.SUSPEND : plan.asked() ? Intent.MOVE : Intent.NONE;
+        plan.pause().isPresent() ? Intent.SUSPEND : plan.wanted() ? Intent.MOVE : Intent.NONE;
     Meta asker =
         move.filter(unused -> plan.asked())
             .map(PvcMoveView::meta)
@@ -154,10 +154,10 @@ record RenameReconciler(
             claim -> {
               boolean comes = isInTemplate(claim.spareTemplate(), statefulSet);
               if (!claim.isPaired()) {
-                return plan.asked() || claim.both().anyMatch(it -> it.pairedWith().isPresent());
+                return plan.wanted() || claim.both().anyMatch(it -> it.pairedWith().isPresent());
               }
               if (claim.bound().orElseThrow().pairedWith().isPresent() != comes
-                  || (!plan.asked() && !comes)) {
+                  || (!plan.wanted() && !comes)) {
                 return true;
               }
               return !isFinal(claim, statefulSet)

@@ -1,5 +1,6 @@
 package dev.pvcsync.move.plan;
 
+import dev.pvcsync.change.RequestNotes;
 import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.objects.ClaimName;
@@ -11,18 +12,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * What is to be renamed in a StatefulSet, by the caches.
  *
  * @param renames pairs of templates: those of a PVCMove, or those that a deleted one has begun
  * @param asked a PVCMove asks for them, and no rule refuses it
+ * @param wanted that, or an edit that it has let through still waits, and needs a pending claim for
+ *     each replica that comes meanwhile
  * @param refusal why the PVCMove does not begin
  * @param pause why nothing may be touched
  */
 public record RenamePlan(
     Map<String, String> renames,
     boolean asked,
+    boolean wanted,
     List<RenamedClaim> claims,
     Optional<Obstacle> refusal,
     Optional<String> pause) {
@@ -38,6 +43,7 @@ public record RenamePlan(
     return new RenamePlan(
         renames,
         asked,
+        asked || !requested(inventory, statefulSet).isEmpty(),
         RenamedClaim.all(
             statefulSet.name(),
             renames,
@@ -46,13 +52,35 @@ public record RenamePlan(
         asked ? rules.orElseThrow().pause() : MoveRules.pauseOf(inventory, statefulSet));
   }
 
-  /** The pairs of templates that the claims which a rename holds show, each in one direction. */
+  /**
+   * The pairs of templates that a waiting edit or the claims which a rename holds show, each in one
+   * direction.
+   */
   public static Map<String, String> begun(Inventory inventory, NamespacedName statefulSet) {
-    return pairsOf(
-        statefulSet.name(),
-        inventory
-            .claims()
-            .byIndex(statefulSet.namespace(), ClaimView.renameIndexValue(statefulSet.name())));
+    Map<String, String> pairs =
+        pairsOf(
+            statefulSet.name(),
+            inventory
+                .claims()
+                .byIndex(statefulSet.namespace(), ClaimView.renameIndexValue(statefulSet.name())));
+    requested(inventory, statefulSet).forEach((from, to) -> add(pairs, from, to));
+    return pairs;
+  }
+
+  private static Map<String, String> requested(Inventory inventory, NamespacedName statefulSet) {
+    return inventory
+        .statefulSet(statefulSet)
+        .map(view -> RequestNotes.in(view.request()).renamed())
+        .orElse(Map.of());
+  }
+
+  /** Anyone may have edited the annotations that name them. */
+  private static void add(Map<String, String> pairs, String one, String other) {
+    if (Stream.of(one, other).allMatch(name -> name.matches("[-a-z0-9]{1,63}"))
+        && !one.equals(other)
+        && !hasPair(pairs, one, other)) {
+      pairs.putIfAbsent(one, other);
+    }
   }
 
   /** From the template of each of some paired claims to the other one. */
@@ -65,12 +93,7 @@ public record RenamePlan(
           .map(ClaimName::stem)
           .filter(stem -> stem.endsWith(suffix))
           .map(stem -> stem.substring(0, stem.length() - suffix.length()))
-          .filter(
-              template ->
-                  other.matches("[-a-z0-9]{1,63}")
-                      && !template.equals(other)
-                      && !hasPair(pairs, template, other))
-          .ifPresent(template -> pairs.putIfAbsent(template, other));
+          .ifPresent(template -> add(pairs, template, other));
     }
     return pairs;
   }

@@ -172,6 +172,30 @@ class RenameIT extends ClusterBase {
   }
 
   @Test
+  void aClaimThatComesWhileTheEditWaitsFollowsTooThoughThePvcMoveIsGone() {
+    RenamedDb db = RenamedDb.deploy(box, named("data"));
+    db.prepare();
+    String volume;
+
+    try (FaultProxy.Rule notYet =
+        proxy.on(new Steps(box)::statusReset, Integer.MAX_VALUE, call -> call.fail(503))) {
+      db.apply(named("store")).run();
+      db.move().delete();
+      awaitCachesCurrent();
+      box.create(Resource.CLAIMS, Workload.template("data-db-2"));
+      eventually(() -> assertThat(db.move().volumes()).containsKey("data-db-2"));
+      volume = db.move().volumes().get("data-db-2");
+    }
+
+    eventually(
+        () ->
+            assertThat(db.move().volumes())
+                .containsOnlyKeys("store-db-0", "store-db-1", "store-db-2")
+                .containsEntry("store-db-2", volume));
+    db.move().awaitNothingLeft();
+  }
+
+  @Test
   void deletingTheClaimsThatLookUnusedInMidRolloutLosesNothing() {
     RenamedDb db = inMidRollout();
 
