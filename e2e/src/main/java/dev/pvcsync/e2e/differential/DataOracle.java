@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -97,9 +98,16 @@ final class DataOracle {
         Sets.intersection(attempt.before().pods(), attempt.after().pods()).stream()
             .filter(Snapshot.Pod::ready)
             .toList();
+    // A pod that was made while pvc-sync was down can keep a volume that it has had consent to
+    // leave, though its pod template is current.
+    Set<List<Mount>> ofPodTemplates =
+        oracle.sinceRest().stream().map(spec -> spec.mounts).collect(Collectors.toSet());
     Set<String> left =
         leftByAny(
-            Stream.concat(Stream.of(now.mounts), running.stream().map(Snapshot.Pod::mounts)), next);
+            Stream.concat(
+                Stream.of(now.mounts),
+                running.stream().map(Snapshot.Pod::mounts).filter(ofPodTemplates::contains)),
+            next);
     checkState(
         left.isEmpty() || mayRollAnAdditionBack(next, running),
         "a replica leaves %s without consent",

@@ -330,8 +330,25 @@ final class Sequence {
     Attempt attempt = new Attempt(next, error, before, Snapshot.of(box));
     log.add(
         "%s to %s%s".formatted(what, next.summary(), error.map(" FAILED: "::concat).orElse("")));
-    data.check(attempt);
+    // A create that meets no webhook is a race that the manual names.
+    if (attempt.failed() || !wasDown() || !hasCreated(attempt)) {
+      data.check(attempt);
+    }
     return attempt;
+  }
+
+  /** Whether there is a new StatefulSet, though pvc-sync has created none since its last delete. */
+  private boolean hasCreated(Attempt attempt) {
+    return !attempt.before().uid().equals(attempt.after().uid())
+        && box.requests().stream()
+            .filter(
+                entry ->
+                    entry.isWrite()
+                        && entry.succeeded()
+                        && entry.toString().matches("(create|delete) statefulsets db"))
+            .reduce((earlier, later) -> later)
+            .filter(last -> last.verb().equals("delete"))
+            .isPresent();
   }
 
   private static Optional<String> errorOf(Command.Result result) {
