@@ -26,6 +26,12 @@ public final class Names {
   public static final String MOVED_BY = GROUP + "/moved-by";
 
   /**
+   * Annotation on a claim that someone else made while a move was called off. It has the old
+   * volume, whatever its spec says.
+   */
+  public static final String UNMOVED = GROUP + "/unmoved";
+
+  /**
    * Annotation on a claim that a rename holds: the template of the claim that it is paired with.
    */
   public static final String PAIRED_WITH = GROUP + "/paired-with";

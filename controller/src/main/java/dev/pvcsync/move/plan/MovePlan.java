@@ -1,9 +1,11 @@
 package dev.pvcsync.move.plan;
 
+import dev.pvcsync.api.Names;
 import dev.pvcsync.api.PvcMove;
 import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.objects.ClaimName;
 import dev.pvcsync.objects.ClassView;
+import dev.pvcsync.objects.Key;
 import dev.pvcsync.objects.Size;
 import dev.pvcsync.sync.source.Inventory;
 import dev.pvcsync.sync.views.ClaimView;
@@ -74,10 +76,11 @@ public record MovePlan(
 
   /** It goes by the request, since a driver may give any claim more than that. */
   private static boolean hasToMove(Inventory inventory, ClaimView claim, PvcMove.Target target) {
-    if (!MoveRules.differences(
-            claim.content(),
-            new PvcMove.Target(target.storageClassName(), null, target.accessModes()))
-        .isEmpty()) {
+    if (claim.content().keys().containsKey(Key.annotation(Names.UNMOVED))
+        || !MoveRules.differences(
+                claim.content(),
+                new PvcMove.Target(target.storageClassName(), null, target.accessModes()))
+            .isEmpty()) {
       return true;
     }
     if (target.storage() == null) {

@@ -181,6 +181,18 @@ final class Manifests {
     return metadata;
   }
 
+  /**
+   * A claim that Kubernetes made from the template has the new values, and yet binds to the old
+   * volume if that is reserved for it.
+   */
+  static JsonObject adoption(ReplicaObjects objects, ClaimObjects claim, Side side) {
+    JsonObject metadata = keys(objects, claim);
+    if (side == Side.OLD) {
+      Json.object(metadata, "annotations").addProperty(Names.UNMOVED, "true");
+    }
+    return metadata;
+  }
+
   static JsonObject keptClaim(ReplicaObjects objects, ClaimObjects claim) {
     JsonObject metadata = labelled(objects, claim.recorded().orElseThrow().keptClaim());
     return Json.of("metadata", metadata, "spec", boundSpec(objects, claim, Side.OLD));

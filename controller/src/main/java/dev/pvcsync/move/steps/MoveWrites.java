@@ -90,7 +90,7 @@ final class MoveWrites {
           patch(
               Resource.CLAIMS,
               claim.claim().orElseThrow(),
-              Json.of("metadata", Manifests.keys(objects, claim)));
+              Json.of("metadata", Manifests.adoption(objects, claim, side)));
       case DISOWN_CLAIM -> disown(claim.claim().orElseThrow());
       case CREATE_KEPT_CLAIM -> create(Resource.CLAIMS, Manifests.keptClaim(objects, claim));
       case CREATE_PENDING_CLAIM ->

@@ -140,6 +140,27 @@ class MoveStepsIT extends ClusterBase {
   }
 
   @Test
+  void aClaimThatKubernetesPutsOnTheOldVolumeDoesNotPassForMoved() {
+    box.deploy(workload);
+    String old = volumeOf("data-db-1");
+    move.through(State.CLAIM_HELD);
+    removeThePodsFinalizer();
+    move.through(State.CLAIM_UNUSED);
+
+    eventually(
+        () -> {
+          box.kubectl("annotate", "--overwrite", "statefulset/db", "wake=" + System.nanoTime())
+              .run();
+          assertThat(volumeOf("data-db-1")).isEqualTo(old);
+        });
+    move.toTheEnd(State.BACKED_OUT);
+
+    assertThat(move.taken).contains(State.CLAIM_FOREIGN);
+    assertThat(plan("-f", "-").input(new Move(box, "storage: 1Gi").manifest()).attempt().out())
+        .contains("It moves 1 claim (data-db-1)");
+  }
+
+  @Test
   void deletingThePvcMoveAfterTheStopLeavesNothingOfOurs() {
     box.deploy(workload);
     String old = volumeOf("data-db-1");
