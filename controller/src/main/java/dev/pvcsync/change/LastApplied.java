@@ -31,20 +31,24 @@ public final class LastApplied {
         .isPresent();
   }
 
-  /** Whether an update is a client-side {@code kubectl apply} of another manifest than the last. */
-  public static boolean isClientSideApply(JsonObject before, JsonObject after) {
+  /**
+   * Whether an update is a client-side {@code kubectl apply}. If its manifest is the same as the
+   * last, only its field manager shows that.
+   */
+  public static boolean isClientSideApply(JsonObject before, JsonObject after, String manager) {
     Optional<JsonObject> manifest = KubectlApply.lastManifest(after);
-    return !manifest.equals(KubectlApply.lastManifest(before))
+    return (manager.equals(KubectlApply.CLIENT_SIDE_MANAGER)
+            || !manifest.equals(KubectlApply.lastManifest(before)))
         && manifest.map(Template::allIn).equals(Optional.of(Template.allIn(after)));
   }
 
   /**
    * Whether a client-side apply leaves a StatefulSet without fixed values that its manifest has.
    */
-  public static boolean isLacking(JsonObject before, JsonObject after) {
+  public static boolean isLacking(JsonObject before, JsonObject after, String manager) {
     JsonObject spec =
         Json.object(KubectlApply.lastManifest(after).orElseGet(JsonObject::new), "spec");
-    return isClientSideApply(before, after)
+    return isClientSideApply(before, after, manager)
         && Field.in(Field.Place.STATEFUL_SET).stream()
             .filter(field -> !field.isPostponed())
             .anyMatch(

@@ -103,7 +103,7 @@ public final class DeploymentTools {
     String manager = Json.string(entry, "manager");
     return Json.string(entry, "operation").equals("Apply")
         || TOOL_BY_MANAGER.containsKey(manager)
-        || manager.equals("kubectl-client-side-apply")
+        || manager.equals(KubectlApply.CLIENT_SIDE_MANAGER)
         || (!Helm.release(claim).isEmpty()
             && Json.object(entry, "fieldsV1", "f:spec").has("f:accessModes"));
   }

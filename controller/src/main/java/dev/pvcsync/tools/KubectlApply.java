@@ -14,6 +14,8 @@ import java.util.stream.IntStream;
 
 /** What we know of {@code kubectl apply}, and of the copy of the manifest that it leaves. */
 public final class KubectlApply {
+  public static final String CLIENT_SIDE_MANAGER = "kubectl-client-side-apply";
+
   private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
   private KubectlApply() {}

@@ -38,7 +38,9 @@ record RecreationAdmission(ApiServer api, Inventory inventory) {
       JsonObject request, UpdateKind kind, EditDecision decision, Duration patience) {
     LiveStatefulSet before = new LiveStatefulSet(Json.object(request, "oldObject"));
     LiveStatefulSet after = new LiveStatefulSet(Json.object(request, "object"));
-    StalePatch patch = new StalePatch(inventory, before, after, kind);
+    StalePatch patch =
+        new StalePatch(
+            inventory, before, after, kind, Json.string(request, "options", "fieldManager"));
     if (patch.mayBeOfThePredecessor()
         || (kind == UpdateKind.MANIFEST && awaitsItsManagers(before))) {
       return Optional.of(AdmissionResponses.deny(EditAdmission.beingRecreated(before.view())));

@@ -18,7 +18,11 @@ import java.util.List;
  * already had. On the StatefulSet that takes its place, such a patch would lose a rollback.
  */
 record StalePatch(
-    Inventory inventory, LiveStatefulSet before, LiveStatefulSet after, UpdateKind kind) {
+    Inventory inventory,
+    LiveStatefulSet before,
+    LiveStatefulSet after,
+    UpdateKind kind,
+    String manager) {
   /** Whether the update would say all that it means once the request that waits is carried out. */
   boolean canBeRepeated() {
     StatefulSetView live = before.view();
@@ -51,7 +55,8 @@ record StalePatch(
             .orElse(null);
     return (record != null
             && !restates(record.change().orElseThrow(), record.savedView().orElseThrow()))
-        || (before.generation() == 1 && LastApplied.isLacking(before.json(), after.json()));
+        || (before.generation() == 1
+            && LastApplied.isLacking(before.json(), after.json(), manager));
   }
 
   private boolean restates(Change change, StatefulSetView saved) {

@@ -100,6 +100,47 @@ class SecondCommandIT extends FixedFieldsBase {
   }
 
   @Test
+  void applyingTheUnchangedManifestTakesBackWhatAPatchAskedFor() {
+    apply(original()).run();
+    box.awaitReady("db");
+    try (FaultProxy.Rule waiting = proxy.pauseBefore(steps::statusReset)) {
+      jsonPatch("/spec/serviceName", "db-headless").run();
+      waiting.awaitHit();
+
+      apply(original()).run();
+    }
+
+    assertLive(original());
+  }
+
+  @Test
+  void thatApplyNeverReachesTheNewStatefulSet() {
+    apply(original()).run();
+    box.awaitReady("db");
+    try (FaultProxy.Rule held = proxy.pauseBefore(steps::release);
+        Admission onArrival =
+            new Admission(
+                CLUSTER,
+                box,
+                Resource.STATEFUL_SETS,
+                request -> {
+                  if (Json.string(request, "options", "fieldManager").contains("client-side")) {
+                    held.close();
+                  }
+                  return Admission.allow();
+                })) {
+      jsonPatch("/spec/serviceName", "db-headless").run();
+      held.awaitHit();
+
+      assertThat(apply(original()).attempt().err()).containsPattern("Retry|not found");
+    }
+    assertLive(Edit.SERVICE_NAME.of(original()));
+
+    apply(original()).run();
+    assertLive(original());
+  }
+
+  @Test
   void aRequestCannotBeRemovedOnceItIsBeingCarriedOut() {
     box.deploy(original());
     try (FaultProxy.Rule held = proxy.pauseBefore(steps::release)) {

@@ -35,7 +35,8 @@ public enum UpdateKind {
         || DeploymentTools.isBuiltAnew(before, after)) {
       return MANIFEST;
     }
-    if (LastApplied.isClientSideApply(before, after) || Helm.isPatch(before, after, manager)) {
+    if (LastApplied.isClientSideApply(before, after, manager)
+        || Helm.isPatch(before, after, manager)) {
       return MANIFEST_PATCH;
     }
     // Some controllers write an object back unchanged in every pass. They must not fail for the
