@@ -160,6 +160,11 @@ public final class Admission implements AutoCloseable {
     return Json.string(request, "operation").equals(operation) && !Json.isTrue(request, "dryRun");
   }
 
+  public static boolean isOrphanDelete(JsonObject request) {
+    return isReal(request, "DELETE")
+        && Json.string(request, "options", "propagationPolicy").equals("Orphan");
+  }
+
   private boolean isInEffect() {
     int before = calls.get();
     cluster

@@ -75,18 +75,7 @@ class StatusIT extends ClusterBase {
     assertThat(box.awaitEvent(Resource.STATEFUL_SETS, "db", "Warning RolloutStuck"))
         .contains("db-1");
     eventually(() -> assertThat(controller.metric("pvcsync_rollouts_stuck")).isOne());
-    assertThat(
-            Jvm.pvcSync()
-                .with(
-                    "wait",
-                    "--kubeconfig",
-                    CLUSTER.kubeconfig(),
-                    "-n",
-                    box.namespace(),
-                    "statefulset/db",
-                    "--timeout=10s")
-                .attempt()
-                .both())
+    assertThat(asAdministrator("wait", "statefulset/db", "--timeout=10s").attempt().both())
         .contains("its rollout is stuck");
 
     for (String claim : List.of("logs-db-1", "logs-db-0")) {
@@ -175,13 +164,7 @@ class StatusIT extends ClusterBase {
 
   @Test
   void whatItCannotSeeIsAnError() {
-    box.kubectl(
-            "create",
-            "rolebinding",
-            "view",
-            "--clusterrole=view",
-            "--serviceaccount=%s:default".formatted(box.namespace()))
-        .run();
+    grantView();
     box.create(
         Resource.LEASES,
         Sandbox.yaml(
@@ -233,8 +216,6 @@ class StatusIT extends ClusterBase {
   }
 
   private Command status(Object... flags) {
-    return Jvm.pvcSync()
-        .with("status", "--kubeconfig", CLUSTER.kubeconfig(), "-n", box.namespace())
-        .with(flags);
+    return asAdministrator("status").with(flags);
   }
 }

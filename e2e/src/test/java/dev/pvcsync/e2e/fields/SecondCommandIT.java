@@ -78,17 +78,7 @@ class SecondCommandIT extends FixedFieldsBase {
     release.install(original());
     Command upgrade = release.upgrade(original().claimAnnotation("a", "b"));
     try (FaultProxy.Rule waiting = proxy.pauseBefore(steps::statusReset);
-        Admission onArrival =
-            new Admission(
-                CLUSTER,
-                box,
-                Resource.STATEFUL_SETS,
-                request -> {
-                  if (Json.string(request, "options", "fieldManager").contains("helm")) {
-                    waiting.close();
-                  }
-                  return Admission.allow();
-                })) {
+        Admission onArrival = resumingOnRequestOf("helm", waiting)) {
       jsonPatch("/spec/serviceName", "db-headless").run();
       waiting.awaitHit();
       assertThat(upgrade.attempt().err()).contains("Retry");
@@ -118,17 +108,7 @@ class SecondCommandIT extends FixedFieldsBase {
     apply(original()).run();
     box.awaitReady("db");
     try (FaultProxy.Rule held = proxy.pauseBefore(steps::release);
-        Admission onArrival =
-            new Admission(
-                CLUSTER,
-                box,
-                Resource.STATEFUL_SETS,
-                request -> {
-                  if (Json.string(request, "options", "fieldManager").contains("client-side")) {
-                    held.close();
-                  }
-                  return Admission.allow();
-                })) {
+        Admission onArrival = resumingOnRequestOf("client-side", held)) {
       jsonPatch("/spec/serviceName", "db-headless").run();
       held.awaitHit();
 
@@ -267,5 +247,18 @@ class SecondCommandIT extends FixedFieldsBase {
         "--type=json",
         "-p",
         Json.tree(List.of(Json.of("op", "add", "path", path, "value", value))));
+  }
+
+  private Admission resumingOnRequestOf(String manager, FaultProxy.Rule pause) {
+    return new Admission(
+        CLUSTER,
+        box,
+        Resource.STATEFUL_SETS,
+        request -> {
+          if (Json.string(request, "options", "fieldManager").contains(manager)) {
+            pause.close();
+          }
+          return Admission.allow();
+        });
   }
 }

@@ -69,7 +69,7 @@ class ExcludedNamespacesIT extends ClusterBase {
         () ->
             assertThat(box.kubectl("apply", "-f", "-").input(edited).attempt().err())
                 .containsPattern(Workload.REFUSAL)
-                .doesNotContain("pvcsync.dev\\\""));
+                .doesNotContain("webhook"));
     assertThat(plan("-f", "-").input(edited).attempt().out())
         .contains("Kubernetes would refuse this edit", "excludeNamespaces");
     Map.of(Resource.STATEFUL_SETS, "db", Resource.CLAIMS, "data-db-0", Resource.PODS, "db-0")
@@ -112,13 +112,7 @@ class ExcludedNamespacesIT extends ClusterBase {
       CLUSTER.kubectl("wait", "--for=condition=Ready", "clusterpvcsync/" + box.namespace()).run();
       CLUSTER.kubectl("delete", "clusterpvcsync/" + box.namespace()).run();
       assertThat(status()).contains("(pvcsync/db): Excluded", "(pvcmove/move): Excluded");
-      box.kubectl(
-              "create",
-              "rolebinding",
-              "view",
-              "--clusterrole=view",
-              "--serviceaccount=%s:default".formatted(box.namespace()))
-          .run();
+      grantView();
       Command asViewer =
           Jvm.pvcSync()
               .with("plan", "--kubeconfig", CLUSTER.kubeconfigOf(box.namespace(), "default"));
@@ -245,16 +239,7 @@ class ExcludedNamespacesIT extends ClusterBase {
 
   /** That controller holds no Lease, so it is not looked for. */
   private String status() {
-    return Jvm.pvcSync()
-        .with(
-            "status",
-            "--kubeconfig",
-            CLUSTER.kubeconfig(),
-            "-n",
-            box.namespace(),
-            "--lease-name=none")
-        .attempt()
-        .out();
+    return asAdministrator("status", "--lease-name=none").attempt().out();
   }
 
   private static void awaitGuardIn(String namespace) {

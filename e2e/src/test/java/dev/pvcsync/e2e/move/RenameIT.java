@@ -19,7 +19,6 @@ import dev.pvcsync.e2e.fixtures.PrintedCommand;
 import dev.pvcsync.e2e.fixtures.Workload;
 import dev.pvcsync.e2e.process.Command;
 import dev.pvcsync.e2e.process.ControllerProcess;
-import dev.pvcsync.e2e.process.Jvm;
 import dev.pvcsync.e2e.support.ClusterBase;
 import dev.pvcsync.kube.Json;
 import dev.pvcsync.kube.Resource;
@@ -101,15 +100,7 @@ class RenameIT extends ClusterBase {
         .contains("rename the template of 2 claims");
     new PrintedCommand(denial.replaceAll("(?s).*(echo '.*' \\| kubectl apply -f -).*", "$1"))
         .paste(CLUSTER);
-    Jvm.pvcSync()
-        .with(
-            "wait",
-            "--kubeconfig",
-            CLUSTER.kubeconfig(),
-            "-n",
-            box.namespace(),
-            "pvcmove/db-to-store")
-        .run();
+    asAdministrator("wait", "pvcmove/db-to-store").run();
     assertThat(db.pending()).containsExactly("store-db-0", "store-db-1");
     assertThat(plan("-f", "-", "--fail-on=refusal").input(named("store")).run())
         .contains("is renamed to store");

@@ -113,8 +113,7 @@ class TroublesIT extends NodeBase {
             where,
             Resource.STATEFUL_SETS,
             request ->
-                Admission.isReal(request, "DELETE")
-                        && Json.string(request, "options", "propagationPolicy").equals("Orphan")
+                Admission.isOrphanDelete(request)
                     ? Admission.deny("no orphans at night")
                     : Admission.allow());
     where.want("db", Strategy.RECREATE, "annotations: {a: b}");

@@ -64,8 +64,7 @@ class UpgradeIT extends NodeBase {
         where,
         Resource.STATEFUL_SETS,
         request ->
-            Admission.isReal(request, "DELETE")
-                    && Json.string(request, "options", "propagationPolicy").equals("Orphan")
+            Admission.isOrphanDelete(request)
                     && senders(request).stream().anyMatch(replicas::contains)
                 ? Admission.fail(500, "not by this release")
                 : Admission.allow());

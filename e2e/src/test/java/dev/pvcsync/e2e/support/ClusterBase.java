@@ -131,6 +131,24 @@ public abstract class ClusterBase {
         .with(flags);
   }
 
+  /** A command of pvc-sync for the namespace, as an administrator. */
+  public final Command asAdministrator(Object... arguments) {
+    return Jvm.pvcSync()
+        .with(arguments)
+        .with("--kubeconfig", CLUSTER.kubeconfig(), "-n", box.namespace());
+  }
+
+  /** Gives the namespace's default ServiceAccount the role {@code view}. */
+  public final void grantView() {
+    box.kubectl(
+            "create",
+            "rolebinding",
+            "view",
+            "--clusterrole=view",
+            "--serviceaccount=%s:default".formatted(box.namespace()))
+        .run();
+  }
+
   /** Checks how often the controller has succeeded in creating {@code db}. */
   public static void assertCreated(Sandbox box, int times) {
     assertThat(box.requests())
