@@ -9,6 +9,7 @@ import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.Resource;
 import dev.pvcsync.kube.Text;
 import dev.pvcsync.move.plan.RenamedClaim;
+import dev.pvcsync.report.Announcements;
 import dev.pvcsync.report.Conditions;
 import dev.pvcsync.report.StatusWriter;
 import dev.pvcsync.report.events.Events;
@@ -17,6 +18,7 @@ import dev.pvcsync.sync.source.Inventory;
 import dev.pvcsync.sync.views.ClaimView;
 import dev.pvcsync.sync.views.PvcMoveView;
 import dev.pvcsync.work.Obstacle;
+import dev.pvcsync.work.Requeue;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +28,21 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the status of a PVCMove, and sends an event for what is new in it. */
-record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
+record MoveReporter(
+    Inventory inventory, StatusWriter writer, Events events, Announcements<String> byUid) {
+  MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
+    this(inventory, writer, events, new Announcements<>(events, writer.clock()));
+  }
+
+  /** Sends the event for a wait or a warning in its status, and returns when the next is due. */
+  Requeue announceObstacle(PvcMoveView planned) {
+    PvcMoveView move = latest(planned);
+    return byUid.announce(
+        move.meta().uid(),
+        new InvolvedObject(Resource.PVC_MOVES, move.meta()),
+        move.reportedObstacle().stream());
+  }
+
   /**
    * Returns whether the status is stored.
    *
@@ -127,8 +143,9 @@ record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
     if (written == StatusWriter.Written.CHANGED) {
       news.forEach(claim -> announce(subject, claim));
       String message = obstacle.map(Obstacle::message).orElse(complete);
-      if (move.ready().filter(ready -> ready.message().equals(Text.fit(message))).isEmpty()) {
-        announce(subject, obstacle, message);
+      if (obstacle.map(it -> it.is(Reasons.DISABLED)).orElse(true)
+          && move.ready().filter(ready -> ready.message().equals(Text.fit(message))).isEmpty()) {
+        events.normal(subject, obstacle.map(Obstacle::reason).orElse(Reasons.SYNCED), message);
       }
     }
     return written != StatusWriter.Written.FAILED;
@@ -196,15 +213,6 @@ record MoveReporter(Inventory inventory, StatusWriter writer, Events events) {
           Reasons.CLAIM_MOVED,
           "Claim %s is on its new volume. Claim %s keeps the old one."
               .formatted(claim.name(), claim.keptClaim()));
-    }
-  }
-
-  private void announce(InvolvedObject subject, Optional<Obstacle> obstacle, String message) {
-    String reason = obstacle.map(Obstacle::reason).orElse(Reasons.SYNCED);
-    if (obstacle.filter(Obstacle::isWarning).isPresent()) {
-      events.warning(subject, reason, message);
-    } else if (!reason.equals(Reasons.SYNCING)) {
-      events.normal(subject, reason, message);
     }
   }
 }

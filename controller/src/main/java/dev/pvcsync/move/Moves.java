@@ -3,6 +3,7 @@ package dev.pvcsync.move;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ticker;
+import com.google.common.collect.Comparators;
 import dev.pvcsync.kube.ApiServer;
 import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.Resource;
@@ -154,6 +155,9 @@ public final class Moves {
                 pods.byIndex(name.namespace(), name.name()),
                 claims.byIndex(name.namespace(), name.name()));
     Requeue next = reconciler.map(it -> it.reconcile(name, leftovers)).orElse(Requeue.NEVER);
+    for (PvcMoveView move : inventory.movesOf(name)) {
+      next = Comparators.max(next, reporter.announceObstacle(move));
+    }
     return reported || next.compareTo(Requeue.SOON) >= 0 ? next : Requeue.BACK_OFF;
   }
 }

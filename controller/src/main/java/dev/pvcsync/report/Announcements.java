@@ -1,6 +1,6 @@
 package dev.pvcsync.report;
 
-import dev.pvcsync.change.SourceId;
+import dev.pvcsync.kube.cache.Expiring;
 import dev.pvcsync.report.events.Events;
 import dev.pvcsync.report.events.InvolvedObject;
 import dev.pvcsync.work.Obstacle;
@@ -10,15 +10,16 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * Sends an event for each obstacle once, and again when Kubernetes is about to forget it. By then a
  * wait is worth a Warning too.
+ *
+ * @param <K> names a resource that asks for something
  */
-final class Announcements {
+public final class Announcements<K> {
   /** Events expire after an hour, and on a Druid or a StatefulSet they are all that there is. */
   private static final Duration REPEAT_AFTER = Duration.ofMinutes(25);
 
@@ -27,16 +28,16 @@ final class Announcements {
   private final Events events;
   private final InstantSource clock;
 
-  /** What has been said of each source and still holds. */
-  private final Map<SourceId, Map<Obstacle, Instant>> said = new ConcurrentHashMap<>();
+  /** What has been said of each source and still holds, for as long as its event lasts. */
+  private final Map<K, Map<Obstacle, Instant>> said = Expiring.map(Duration.ofHours(1));
 
-  Announcements(Events events, InstantSource clock) {
+  public Announcements(Events events, InstantSource clock) {
     this.events = events;
     this.clock = clock;
   }
 
   /** Takes all that holds for a source, and returns when to be given it again. */
-  Requeue announce(SourceId source, InvolvedObject subject, Stream<Obstacle> obstacles) {
+  public Requeue announce(K source, InvolvedObject subject, Stream<Obstacle> obstacles) {
     Instant now = clock.instant();
     Map<Obstacle, Instant> earlier = said.getOrDefault(source, Map.of());
     Map<Obstacle, Instant> holding = new HashMap<>();
@@ -59,12 +60,12 @@ final class Announcements {
     return holding.isEmpty() ? Requeue.NEVER : Requeue.REMIND;
   }
 
-  void forget(SourceId source) {
+  void forget(K source) {
     said.remove(source);
   }
 
   /** Of how many of some sources something has been said that still holds. */
-  int count(Predicate<SourceId> which) {
+  int count(Predicate<K> which) {
     return (int) said.keySet().stream().filter(which).count();
   }
 }

@@ -44,7 +44,7 @@ final class SourceReporter {
   private final Inventory inventory;
   private final Results results;
   private final Events events;
-  private final Announcements announcements;
+  private final Announcements<SourceId> announcements;
   private final FailedVolumes failedVolumes;
   private final StatusWriter statuses;
   private final WorkLoop<SourceId> loop =
@@ -57,7 +57,7 @@ final class SourceReporter {
     this.inventory = inventory;
     this.results = results;
     this.events = events;
-    this.announcements = new Announcements(events, statuses.clock());
+    this.announcements = new Announcements<>(events, statuses.clock());
     this.failedVolumes = new FailedVolumes(statuses.clock());
     this.statuses = statuses;
   }

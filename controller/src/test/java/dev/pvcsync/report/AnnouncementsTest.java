@@ -35,7 +35,7 @@ class AnnouncementsTest {
                 }),
             () -> now);
     events.start();
-    Announcements announcements = new Announcements(events, () -> now);
+    Announcements<SourceId> announcements = new Announcements<>(events, () -> now);
     Meta db = new Meta("shop", "db", "uid", "");
 
     for (int minutes : List.of(0, 24, 25)) {

@@ -13,6 +13,7 @@ import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.cache.View;
 import dev.pvcsync.objects.RawObjects;
+import dev.pvcsync.work.Obstacle;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -67,6 +68,13 @@ public record PvcMoveView(
     return condition(PvcSync.Condition.STALLED)
         .filter(condition -> condition.status().equals("True"))
         .isPresent();
+  }
+
+  /** Why it is not ready, as its status says. */
+  public Optional<Obstacle> reportedObstacle() {
+    return ready()
+        .filter(unused -> !isReady())
+        .map(ready -> new Obstacle(ready.reason(), ready.message(), isStalled()));
   }
 
   public boolean isSuspended() {
