@@ -22,6 +22,7 @@ import dev.pvcsync.objects.Readiness;
 import dev.pvcsync.tools.ArgoCd;
 import dev.pvcsync.tools.DeploymentTools;
 import dev.pvcsync.tools.Helm;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,7 @@ import java.util.stream.Stream;
  */
 public record StatefulSetView(
     Meta meta,
+    Instant created,
     Map<String, String> labels,
     List<String> finalizers,
     boolean terminating,
@@ -76,6 +78,7 @@ public record StatefulSetView(
     JsonObject controller = RawObjects.controller(json);
     return new StatefulSetView(
         Meta.of(json),
+        RawObjects.created(json),
         ImmutableMap.copyOf(Json.stringMap(metadata, "labels")),
         RawObjects.finalizers(json),
         RawObjects.isTerminating(json),
@@ -121,6 +124,7 @@ public record StatefulSetView(
   private StatefulSetView with(Map<String, Template> newTemplates, FieldValues edits, String keys) {
     return new StatefulSetView(
         meta,
+        created,
         labels,
         finalizers,
         terminating,

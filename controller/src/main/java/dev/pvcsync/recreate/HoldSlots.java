@@ -1,14 +1,18 @@
 package dev.pvcsync.recreate;
 
+import dev.pvcsync.change.StatefulSetView;
 import dev.pvcsync.kube.NamespacedName;
 import dev.pvcsync.kube.Text;
 import dev.pvcsync.sync.source.Inventory;
 import dev.pvcsync.sync.views.RecordView;
 import dev.pvcsync.work.Obstacle;
+import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -19,6 +23,16 @@ import java.util.function.Consumer;
  * namespace never all. Holds are counted from the records, and so outlast a restart.
  */
 public final class HoldSlots {
+  /** It follows from the StatefulSet alone, so a new leader puts the line in the same order. */
+  private record Place(NamespacedName name, boolean podsWait, Instant created) {}
+
+  /** A recreation makes a StatefulSet the newest, so none is passed over for ever. */
+  private static final Comparator<Place> IN_TURN =
+      Comparator.comparing((Place place) -> !place.podsWait)
+          .thenComparing(Place::created)
+          .thenComparing(place -> place.name.namespace())
+          .thenComparing(place -> place.name.name());
+
   private final Inventory inventory;
   private final int most;
   private final int mostInNamespace;
@@ -27,8 +41,8 @@ public final class HoldSlots {
   /** The StatefulSets that a worker is recreating, which may not have a record yet. */
   private final Set<NamespacedName> taken = new HashSet<>();
 
-  /** In the order in which they came. */
-  private final Set<NamespacedName> waiting = new LinkedHashSet<>();
+  private final NavigableSet<Place> waiting = new TreeSet<>(IN_TURN);
+  private final Map<NamespacedName, Place> places = new HashMap<>();
 
   public HoldSlots(
       Inventory inventory, int most, int mostInNamespace, Consumer<NamespacedName> wake) {
@@ -42,17 +56,25 @@ public final class HoldSlots {
   public synchronized Optional<Obstacle> enqueue(NamespacedName statefulSet) {
     Set<NamespacedName> holds = holds();
     List<NamespacedName> own = in(statefulSet.namespace(), holds);
-    long ahead =
-        waiting.stream()
-            .takeWhile(other -> !other.equals(statefulSet))
-            .map(NamespacedName::namespace)
+    Place place = placeOf(statefulSet);
+    if (places.containsKey(statefulSet)) {
+      put(place);
+    }
+    long ownAhead =
+        waiting.headSet(place).stream()
+            .takeWhile(Place::podsWait)
+            .filter(other -> other.name.namespace().equals(statefulSet.namespace()))
+            .count();
+    long othersAhead =
+        waiting.headSet(place).stream()
+            .map(other -> other.name.namespace())
             .distinct()
             .filter(other -> !other.equals(statefulSet.namespace()) && hasRoom(other, holds))
             .count();
-    if (own.size() < mostInNamespace && holds.size() + ahead < most) {
+    if (own.size() + ownAhead < mostInNamespace && holds.size() + ownAhead + othersAhead < most) {
       return Optional.empty();
     }
-    waiting.add(statefulSet);
+    put(place);
     return Optional.of(
         Obstacle.queued(
             own.size() >= mostInNamespace && holds.size() < most
@@ -70,7 +92,7 @@ public final class HoldSlots {
     if (enqueue(statefulSet).isPresent()) {
       return false;
     }
-    waiting.remove(statefulSet);
+    remove(statefulSet);
     taken.add(statefulSet);
     return true;
   }
@@ -86,7 +108,7 @@ public final class HoldSlots {
 
   /** Takes a StatefulSet that no longer waits out of the line. */
   public synchronized void leave(NamespacedName statefulSet) {
-    if (waiting.remove(statefulSet)) {
+    if (remove(statefulSet)) {
       wakeNext();
     }
   }
@@ -96,12 +118,32 @@ public final class HoldSlots {
     Set<NamespacedName> holds = waiting.isEmpty() ? Set.of() : holds();
     Set<String> woken = new HashSet<>();
     waiting.stream()
+        .map(Place::name)
         .filter(
             statefulSet ->
                 holds.size() < most
                     && woken.add(statefulSet.namespace())
                     && hasRoom(statefulSet.namespace(), holds))
         .forEach(wake);
+  }
+
+  private Place placeOf(NamespacedName name) {
+    Optional<StatefulSetView> view = inventory.statefulSet(name);
+    return new Place(
+        name,
+        view.filter(StatefulSetView::makesPodsWait).isPresent(),
+        view.map(StatefulSetView::created).orElse(Instant.MAX));
+  }
+
+  private void put(Place place) {
+    remove(place.name);
+    places.put(place.name, place);
+    waiting.add(place);
+  }
+
+  private boolean remove(NamespacedName name) {
+    Place place = places.remove(name);
+    return place != null && waiting.remove(place);
   }
 
   private Set<NamespacedName> holds() {
