@@ -85,8 +85,7 @@ public final class Differential {
     lanes.shutdown();
     while (!Uninterruptibles.awaitTerminationUninterruptibly(lanes, BETWEEN_KILLS)) {
       System.out.println("    " + counts);
-      disturbances.restart();
-      count("restarts of pvc-sync");
+      count(disturbances.restart() ? "restarts of pvc-sync" : "restarts put off");
     }
     System.out.printf(
         "%s. Of the commands, %.1f%% came at a bad moment and then succeeded. Promise 9 refused"

@@ -8,11 +8,17 @@ import dev.pvcsync.e2e.faults.FaultProxy;
 import dev.pvcsync.e2e.faults.ProxiedCall;
 import dev.pvcsync.e2e.process.ControllerProcess;
 import dev.pvcsync.e2e.process.Waiting;
+import dev.pvcsync.kube.Filter;
+import dev.pvcsync.kube.Json;
+import dev.pvcsync.kube.Meta;
 import dev.pvcsync.kube.Resource;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -28,6 +34,7 @@ final class Disturbances implements AutoCloseable {
   /** Long enough for another command or two to meet an edit that waits. */
   private static final int LATEST_START_MILLIS = 4000;
 
+  private final Cluster cluster;
   private final FaultProxy proxy;
   private final WebhookRoute route;
   private final Map<String, Lock> releases = new ConcurrentHashMap<>();
@@ -40,7 +47,11 @@ final class Disturbances implements AutoCloseable {
 
   private ControllerProcess controller;
 
+  /** The UIDs of the records whose StatefulSets were held when pvc-sync last died. */
+  private Set<String> inherited = Set.of();
+
   Disturbances(Cluster cluster) {
+    this.cluster = cluster;
     proxy = new FaultProxy(cluster);
     route = new WebhookRoute(cluster);
     proxy.on(
@@ -82,11 +93,36 @@ final class Disturbances implements AutoCloseable {
     Waiting.until("pvc-sync to run", () -> epoch.get() % 2 == 0);
   }
 
-  void restart() {
+  /**
+   * Returns false, and spares pvc-sync, while it has a hold left from its last death. That may be
+   * in the wait by time, which takes a minute and which each new process begins again.
+   */
+  boolean restart() {
+    if (!Collections.disjoint(inherited, held())) {
+      return false;
+    }
     epoch.incrementAndGet();
     controller.close();
+    inherited = held();
     controller = start();
     epoch.incrementAndGet();
+    return true;
+  }
+
+  private Set<String> held() {
+    Set<String> uids = new HashSet<>();
+    cluster
+        .api()
+        .list(
+            Resource.RECORDS,
+            "",
+            Filter.NONE,
+            record -> {
+              if (Json.string(record, "status", "phase").equals("Held")) {
+                uids.add(Meta.of(record).uid());
+              }
+            });
+    return uids;
   }
 
   private ControllerProcess start() {
